@@ -18,7 +18,7 @@
 #include <utility>
 #include <vector>
 
-#include "bitflock/core/observers.hpp"
+#include "bitflock/core/text.hpp"
 #include "bitflock/io.hpp"
 #include "bitflock/select/cfs_methods.hpp"
 #include "bitflock/select/statistics.hpp"

@@ -34,10 +34,11 @@ std::vector<std::vector<std::string>> find_duplicates(const bf::Dataset& data) {
   if (data.features() == 0) return duplicates;
   bf::detail::SampleSets sets(data.samples());
   bf::detail::join_identical_rows(data.x(), sets);
-  for (const bf::detail::Block& block : sets.blocks(std::vector<int>(data.samples()))) {
-    if (block.samples.size() < 2) continue;
+  const bf::detail::Buckets alike = sets.sets();
+  for (std::size_t set = 0; set < alike.size(); ++set) {
+    if (alike[set].size() < 2) continue;
     std::vector<std::string>& names = duplicates.emplace_back();
-    for (const std::size_t sample : block.samples) names.push_back(data.sample_name(sample));
+    for (const std::size_t sample : alike[set]) names.push_back(data.sample_name(sample));
   }
   return duplicates;
 }

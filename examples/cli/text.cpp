@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "bitflock/core/observers.hpp"
+#include "bitflock/core/text.hpp"
 
 namespace cli {
 

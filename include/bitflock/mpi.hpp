@@ -209,7 +209,7 @@ class Mpi {
     }
     std::string received(static_cast<std::size_t>(starts.back()), '\0');
     MPI_Allgatherv(sent.data(), size, MPI_BYTE, received.data(), sizes.data(), starts.data(), MPI_BYTE, communicator_);
-    ArchiveReader reader{received};
+    Archive reader{received};
     std::vector<detail::RankReport> reports(ranks());
     for (detail::RankReport& report : reports) reader(report);
     return reports;

@@ -3,6 +3,7 @@
 #include <Eigen/Core>
 
 #include "bitflock/core/atomic_file.hpp"
+#include "bitflock/core/envelope.hpp"
 #include "support/catch.hpp"
 #include "support/scratch.hpp"
 
@@ -15,7 +16,7 @@ struct Everything {
   float real = 0;
   std::vector<std::string> words{};
   std::optional<bf::Mask> mask{};
-  std::variant<std::monostate, std::pair<bool, double>> choice{};
+  std::pair<std::vector<bool>, double> choice{};
   Eigen::MatrixXd matrix{};
 
   template <class Archive>
@@ -26,7 +27,7 @@ struct Everything {
 
 Everything everything() {
   return {
-      -3, 0.5F, {"a", ""}, bf::Mask(5000, {7, 4999}), std::pair{true, -1e300}, Eigen::MatrixXd{{1, 2, 3}, {4, 5, 6}}};
+      -3, 0.5F, {"a", ""}, bf::Mask(5000, {7, 4999}), {{true, false}, -1e300}, Eigen::MatrixXd{{1, 2, 3}, {4, 5, 6}}};
 }
 
 }  // namespace

@@ -21,9 +21,9 @@ concept Phased = requires(S& state, Result& result) {
 };
 
 template <class E>
-concept Resumable = requires(const E& engine, StateOf<E>& state, ArchiveWriter& writer) {
+concept Resumable = requires(const E& engine, StateOf<E>& state, Archive& archive) {
   { engine.settings() } -> std::convertible_to<std::string>;
-  state.serialize(writer);
+  state.serialize(archive);
 };
 
 class AnyState {
@@ -39,8 +39,7 @@ class AnyState {
   [[nodiscard]] virtual double phase_end() const = 0;
   virtual void next_phase() = 0;
   virtual void report(Result& result) const = 0;
-  virtual void serialize(ArchiveWriter& writer) = 0;
-  virtual void serialize(ArchiveReader& reader) = 0;
+  virtual void serialize(Archive& archive) = 0;
 };
 
 template <Engine E>
@@ -64,11 +63,8 @@ class HeldState final : public AnyState {
   void report([[maybe_unused]] Result& result) const override {
     if constexpr (Phased<State>) state_.report(result);
   }
-  void serialize([[maybe_unused]] ArchiveWriter& writer) override {
-    if constexpr (Resumable<E>) state_.serialize(writer);
-  }
-  void serialize([[maybe_unused]] ArchiveReader& reader) override {
-    if constexpr (Resumable<E>) state_.serialize(reader);
+  void serialize([[maybe_unused]] Archive& archive) override {
+    if constexpr (Resumable<E>) state_.serialize(archive);
   }
 
  private:

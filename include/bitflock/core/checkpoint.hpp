@@ -6,15 +6,17 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
 #include "bitflock/core/archive.hpp"
 #include "bitflock/core/atomic_file.hpp"
+#include "bitflock/core/attributes.hpp"
+#include "bitflock/core/envelope.hpp"
 #include "bitflock/core/error.hpp"
 #include "bitflock/core/options.hpp"
 #include "bitflock/core/run_state.hpp"
@@ -30,31 +32,30 @@ struct CheckpointOptions {
 
 namespace detail {
 
-class CheckpointFile final : public Keeper {
+BITFLOCK_LAZY
+class CheckpointFile {
  public:
   CheckpointFile(std::filesystem::path path, CheckpointOptions options) : path_(std::move(path)), options_(options) {
     require_option(options.every_seconds >= 0, "every_seconds must not be negative");
   }
 
-  [[nodiscard]] double every_seconds() const override { return options_.every_seconds; }
-
-  void save(Run& run) const override {
-    ArchiveWriter writer;
-    writer(settings(run), std::string(to_string(vector_path())));
+  void save(Run& run) const {
+    Archive writer;
     transfer(run, writer);
-    write_atomically(path_, seal(kind, version, writer.take()));
+    const std::string heading = to_bytes(settings(run), std::string(to_string(vector_path())));
+    write_atomically(path_, seal(kind, version, heading + writer.take()));
   }
 
-  void resume(Run& run) const override {
+  void resume(Run& run) const {
     require_option(!run.engine_settings.empty(), "checkpoint needs an engine with settings() and serialize()");
-    const std::optional<std::string> bytes = run.once([this]() -> std::optional<std::string> {
+    const std::optional<std::string> bytes = once(run, [this]() -> std::optional<std::string> {
       require_writable(path_);
       if (!std::filesystem::is_regular_file(path_)) return std::nullopt;
       return read_bytes(path_);
     });
     if (!bytes) return;
     try {
-      ArchiveReader reader{unseal(kind, version, *bytes)};
+      Archive reader{unseal(kind, version, *bytes)};
       check_settings(run, reader);
       transfer(run, reader);
       if (options_.verify && run.options.cache_size > 0 && run.services.score) check_fitness(run);
@@ -68,6 +69,14 @@ class CheckpointFile final : public Keeper {
   static constexpr std::uint64_t version = 1;
   static constexpr std::array setting_names{"direction", "space",          "engine",     "seed",
                                             "stop",      "starting_masks", "cache_size", "best_by_size"};
+
+  template <class Task>
+  static std::invoke_result_t<Task> once(const Run& run, Task task) {
+    if (!run.services.share_bytes) return task();
+    std::invoke_result_t<Task> value{};
+    from_bytes(run.services.share_bytes([&] { return to_bytes(task()); }), value);
+    return value;
+  }
 
   // The time limit, the threads and the observer are left out: a resumed run may change them.
   static std::vector<std::uint64_t> settings(const Run& run) {
@@ -84,18 +93,17 @@ class CheckpointFile final : public Keeper {
             sum(run.options.best_by_size)};
   }
 
-  template <class Archive>
   static void transfer(Run& run, Archive& archive) {
     archive(run.ledger, run.stalled, run.idle);
     run.state->serialize(archive);
   }
 
-  static void check_settings(const Run& run, ArchiveReader& reader) {
+  static void check_settings(const Run& run, Archive& reader) {
     std::vector<std::uint64_t> saved;
     std::string saved_path;
     reader(saved, saved_path);
     const std::vector<std::uint64_t> current = settings(run);
-    ArchiveReader::require(saved.size() == current.size());
+    Archive::require(saved.size() == current.size());
     for (std::size_t i = 0; i < saved.size(); ++i) {
       if (saved[i] == current[i]) continue;
       throw DataError(std::string("it was saved with other settings: ") + setting_names[i] + " differs");
@@ -106,10 +114,10 @@ class CheckpointFile final : public Keeper {
   }
 
   static void check_fitness(const Run& run) {
-    const Result& result = run.ledger.result();
+    const Findings& result = run.ledger.findings();
     if (result.best.size() == 0) return;
     const double saved = run.direction == Direction::maximize ? result.score : -result.score;
-    const double now = run.once([&] { return run.services.score(result.best); });
+    const double now = once(run, [&] { return run.services.score(result.best); });
     if (now == saved || std::abs(now - saved) <= 1e-9 * std::abs(saved)) return;
     throw DataError("the fitness gives its best mask another score now; verify = false accepts that");
   }
@@ -122,8 +130,11 @@ class CheckpointFile final : public Keeper {
 
 // For RunOptions::checkpoint. The run resumes from `path` if that file exists. It throws DataError if the file is
 // damaged or comes from other settings, and std::system_error at once if it could not write there.
-inline Checkpoint checkpoint_file(std::filesystem::path path, CheckpointOptions options = {}) {
-  return {std::make_shared<detail::CheckpointFile>(std::move(path), options)};
+BITFLOCK_LAZY
+Checkpoint checkpoint_file(std::filesystem::path path, CheckpointOptions options = {}) {
+  const detail::CheckpointFile<> file{std::move(path), options};
+  return {[file](detail::Run& run) { file.resume(run); }, [file](detail::Run& run) { file.save(run); },
+          options.every_seconds};
 }
 
 }  // namespace bitflock

@@ -27,7 +27,7 @@ struct Budget {
   std::size_t iterations_left = unlimited;
 };
 
-// One iteration's masks, valid until the next ask.
+// One iteration's masks, which must stay as they are until their scores are told.
 struct Batch {
   std::span<const Mask> masks{};
   // For each mask, the score below which the engine needs no exact value. Empty means that it needs them all.

@@ -10,11 +10,11 @@
 #include <memory>
 #include <mutex>
 #include <optional>
-#include <stdexcept>
-#include <string>
 #include <thread>
 #include <type_traits>
 #include <vector>
+
+#include "bitflock/core/error.hpp"
 
 namespace bitflock {
 
@@ -35,7 +35,7 @@ namespace detail {
 // Threads that sleep between jobs. The caller of `run` is worker 0.
 class ThreadPool {
  public:
-  explicit ThreadPool(std::size_t workers) : workers_(workers) {}
+  explicit ThreadPool(std::size_t workers) : threads_(workers - 1) {}
   ThreadPool(const ThreadPool&) = delete;
   ThreadPool& operator=(const ThreadPool&) = delete;
   ~ThreadPool() {
@@ -43,7 +43,7 @@ class ThreadPool {
     closing_ = true;
     lock.unlock();
     posted_.notify_all();
-    for (std::thread& thread : threads_) thread.join();
+    for (std::size_t i = 0; i < started_; ++i) threads_[i].join();
   }
 
   template <class Task>
@@ -81,8 +81,8 @@ class ThreadPool {
   bool post(Job& job) {
     const std::lock_guard lock{mutex_};
     if (job_ != nullptr) return false;
-    while (threads_.size() + 1 < std::min(workers_, job.count)) {
-      threads_.emplace_back([this, worker = threads_.size() + 1] { help(worker); });
+    for (; started_ < std::min(threads_.size(), job.count - 1); ++started_) {
+      threads_[started_] = std::thread{[this, worker = started_ + 1] { help(worker); }};
     }
     job_ = &job;
     ++posts_;
@@ -123,8 +123,8 @@ class ThreadPool {
 
   static constexpr int spins = 400;
 
-  std::size_t workers_;
   std::vector<std::thread> threads_;
+  std::size_t started_ = 0;
   std::mutex mutex_;
   std::condition_variable posted_;
   std::condition_variable finished_;
@@ -144,7 +144,7 @@ class Threads {
   Threads() = default;
   explicit Threads(std::size_t count)
       : workers_(count != 0 ? count : std::max<std::size_t>(1, std::thread::hardware_concurrency())) {
-    if (count > max_count) throw std::invalid_argument("threads must be at most " + std::to_string(max_count));
+    if (count > max_count) detail::refuse("threads must be at most %zu", max_count);
     if (workers_ > 1) pool_ = std::make_shared<detail::ThreadPool>(workers_);
   }
 
@@ -152,19 +152,28 @@ class Threads {
 
   template <std::invocable<std::size_t, std::size_t> Task>
   std::vector<TaskResult<Task>> map(std::size_t count, Task&& task) const {
-    std::vector<TaskResult<Task>> results;
-    results.reserve(count);
-    if (!pool_ || count < 2) {
-      for (std::size_t index = 0; index < count; ++index) results.push_back(task(index, std::size_t{0}));
+    using Value = TaskResult<Task>;
+    if constexpr (std::is_trivially_copyable_v<Value> && std::semiregular<Value> && !std::same_as<Value, bool>) {
+      std::vector<Value> results(count);
+      for_each(count, [&](std::size_t index, std::size_t worker) { results[index] = task(index, worker); });
+      return results;
+    } else {
+      std::vector<std::optional<Value>> slots(count);
+      for_each(count, [&](std::size_t index, std::size_t worker) { slots[index].emplace(task(index, worker)); });
+      std::vector<Value> results;
+      results.reserve(count);
+      for (std::optional<Value>& slot : slots) results.push_back(std::move(*slot));
       return results;
     }
-    std::vector<std::optional<TaskResult<Task>>> slots(count);
-    pool_->run(count, [&](std::size_t index, std::size_t worker) { slots[index].emplace(task(index, worker)); });
-    for (auto& slot : slots) results.push_back(std::move(*slot));
-    return results;
   }
 
  private:
+  template <class Task>
+  void for_each(std::size_t count, Task task) const {
+    if (pool_ && count > 1) return pool_->run(count, task);
+    for (std::size_t index = 0; index < count; ++index) task(index, std::size_t{0});
+  }
+
   std::size_t workers_ = 1;
   std::shared_ptr<detail::ThreadPool> pool_;
 };

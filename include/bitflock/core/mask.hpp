@@ -13,7 +13,10 @@
 #include <string>
 #include <vector>
 
+#include "bitflock/core/attributes.hpp"
+#include "bitflock/core/error.hpp"
 #include "bitflock/core/random.hpp"
+#include "bitflock/core/vectors.hpp"
 
 namespace bitflock {
 namespace detail {
@@ -115,7 +118,7 @@ class Mask {
 
   Mask() = default;
   explicit Mask(std::size_t size) : size_(size) {
-    if (size > max_bits) throw std::invalid_argument("a mask has at most " + std::to_string(max_bits) + " bits");
+    if (size > max_bits) detail::refuse("a mask has at most %zu bits", max_bits);
     clear();
   }
   Mask(std::size_t size, std::initializer_list<std::size_t> indices) : Mask(size) {
@@ -127,6 +130,13 @@ class Mask {
     for (const auto index : indices) set(static_cast<std::size_t>(index));
   }
 
+  // Out of line, since copies of these in every caller would be slow to compile.
+  BITFLOCK_NOINLINE Mask(const Mask&) = default;
+  Mask(Mask&&) noexcept = default;
+  BITFLOCK_NOINLINE Mask& operator=(const Mask&) = default;
+  BITFLOCK_NOINLINE Mask& operator=(Mask&&) noexcept = default;
+  BITFLOCK_NOINLINE ~Mask() = default;
+
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] std::size_t count() const { return count_; }
   [[nodiscard]] Ones ones() const { return Ones{Iterator{*this}}; }
@@ -134,7 +144,7 @@ class Mask {
 
   // Unchecked, like std::vector's.
   bool operator[](std::size_t index) const {
-    return sparse_ ? std::binary_search(data_.begin(), data_.end(), index) : (data_[index / 64] >> index % 64 & 1) != 0;
+    return sparse_ ? has_index(index) : (data_[index / 64] >> index % 64 & 1) != 0;
   }
 
   // set, reset and flip throw std::out_of_range for an index past the end.
@@ -143,19 +153,16 @@ class Mask {
   }
   void reset(std::size_t index) { set(index, false); }
   void flip(std::size_t index) {
-    if (index >= size_) refuse(index);
-    if (sparse_) return flip_sparse(index);
-    dense_fingerprint_.toggle(index / 64, data_[index / 64]);
-    const std::uint64_t word = data_[index / 64] ^= std::uint64_t{1} << index % 64;
-    dense_fingerprint_.toggle(index / 64, word);
-    count_ += 2 * static_cast<std::size_t>(word >> index % 64 & 1) - 1;
-    if (size_ > always_dense) shrink();
+    if (index >= size_ || size_ > always_short) return flip_long(index);
+    flip_word(index);
   }
-  void clear() {
+  BITFLOCK_NOINLINE void clear() {
     count_ = 0;
     dense_fingerprint_ = {size_, size_};
     sparse_ = size_ > always_dense;
-    data_.assign(sparse_ ? 0 : word_count(), 0);
+    if (sparse_) return data_.clear();
+    if (data_.size() != word_count()) detail::renew(data_, word_count());
+    std::fill(data_.begin(), data_.end(), 0);
   }
 
   // The index of the set bit with `rank` set bits before it, for rank < count().
@@ -179,46 +186,32 @@ class Mask {
     }
   }
   // Takes word_count() words, and ignores their bits past size().
-  void assign_words(std::span<const std::uint64_t> words) {
-    data_.assign(words.begin(), words.end());
+  BITFLOCK_NOINLINE void assign_words(std::span<const std::uint64_t> words) {
+    if (data_.size() != words.size()) detail::renew(data_, words.size());
+    std::copy(words.begin(), words.end(), data_.begin());
     if (size_ % 64 != 0) data_.back() &= (std::uint64_t{1} << size_ % 64) - 1;
     sparse_ = false;
     std::size_t count = 0;
-    detail::Fingerprint fingerprint{size_, size_};
-    for (std::size_t position = 0; position < data_.size(); ++position) {
-      count += detail::count_ones(data_[position]);
-      fingerprint.toggle(position, data_[position]);
-    }
+    for (const std::uint64_t word : data_) count += detail::count_ones(word);
     count_ = count;
-    dense_fingerprint_ = fingerprint;
+    if (size_ > always_short) dense_fingerprint_ = fingerprint_of_words();
     if (size_ > always_dense) shrink();
   }
 
   // Replaces `indices` by those at which this mask and another of its size differ, in rising order.
-  void differences(const Mask& other, std::vector<std::size_t>& indices) const {
+  BITFLOCK_NOINLINE void differences(const Mask& other, std::vector<std::size_t>& indices) const {
     indices.clear();
-    if (sparse_ || other.sparse_) {
-      std::set_symmetric_difference(ones().begin(), Iterator{}, other.ones().begin(), Iterator{},
-                                    std::back_inserter(indices));
-      return;
-    }
-    for (std::size_t position = 0; position < data_.size(); ++position) {
-      for (std::uint64_t word = data_[position] ^ other.data_[position]; word != 0; word &= word - 1) {
-        indices.push_back(64 * position + static_cast<std::size_t>(std::countr_zero(word)));
+    for (Words a{*this}, b{other}; !a.done() || !b.done();) {
+      const std::size_t position = std::min(a.position(), b.position());
+      for (std::uint64_t word = a.take(position) ^ b.take(position); word != 0; word &= word - 1) {
+        const std::size_t index = 64 * position + static_cast<std::size_t>(std::countr_zero(word));
+        indices.push_back(index);
       }
     }
   }
 
   [[nodiscard]] detail::Fingerprint fingerprint() const {
-    if (!sparse_) return dense_fingerprint_;
-    detail::Fingerprint result{size_, size_};
-    for (std::size_t i = 0; i < data_.size();) {
-      const std::uint64_t position = data_[i] / 64;
-      std::uint64_t word = 0;
-      for (; i < data_.size() && data_[i] / 64 == position; ++i) word |= std::uint64_t{1} << data_[i] % 64;
-      result.toggle(position, word);
-    }
-    return result;
+    return sparse_ || size_ <= always_short ? fingerprint_of_words() : dense_fingerprint_;
   }
 
   friend bool operator==(const Mask& a, const Mask& b) {
@@ -230,17 +223,69 @@ class Mask {
   // Up to here a pass over the words costs less than keeping indices sorted.
   static constexpr std::size_t always_dense = 2048;
 
-  [[noreturn]] void refuse(std::size_t index) const {
-    throw std::out_of_range("bit " + std::to_string(index) + " is outside a mask of " + std::to_string(size_) +
-                            " bits");
+  // Up to here a pass over the words costs less than keeping the fingerprint up to date.
+  static constexpr std::size_t always_short = 512;
+
+  // Walks the words of either storage. Sparse storage skips those that are zero.
+  struct Words {
+    const Mask& mask;
+    std::size_t next = 0;
+
+    [[nodiscard]] bool done() const { return next == mask.data_.size(); }
+    [[nodiscard]] std::size_t position() const {
+      return done() ? max_bits : mask.sparse_ ? static_cast<std::size_t>(mask.data_[next] / 64) : next;
+    }
+    // The word at a position that is not past position().
+    std::uint64_t take(std::size_t wanted) {
+      if (!mask.sparse_) return mask.data_[next++];
+      std::uint64_t word = 0;
+      for (; position() == wanted; ++next) word |= std::uint64_t{1} << mask.data_[next] % 64;
+      return word;
+    }
+  };
+
+  [[nodiscard]] BITFLOCK_NOINLINE detail::Fingerprint fingerprint_of_words() const {
+    detail::Fingerprint result{size_, size_};
+    for (Words words{*this}; !words.done();) {
+      const std::size_t position = words.position();
+      result.toggle(position, words.take(position));
+    }
+    return result;
   }
 
-  void flip_sparse(std::size_t index) {
-    const auto at = std::lower_bound(data_.begin(), data_.end(), index);
-    if (at != data_.end() && *at == index) {
-      data_.erase(at);
+  // In sparse storage, the number of indices below this one.
+  [[nodiscard]] BITFLOCK_NOINLINE std::size_t place_of(std::uint64_t index) const {
+    return static_cast<std::size_t>(std::lower_bound(data_.data(), data_.data() + count_, index) - data_.data());
+  }
+
+  [[nodiscard]] BITFLOCK_NOINLINE bool has_index(std::size_t index) const {
+    const std::size_t place = place_of(index);
+    return place < count_ && data_[place] == index;
+  }
+
+  void flip_word(std::size_t index) {
+    const std::uint64_t word = data_[index / 64] ^= std::uint64_t{1} << index % 64;
+    count_ += 2 * static_cast<std::size_t>(word >> index % 64 & 1) - 1;
+  }
+
+  BITFLOCK_NOINLINE void flip_long(std::size_t index) {
+    if (index >= size_) detail::refuse<std::out_of_range>("bit %zu is outside a mask of %zu bits", index, size_);
+    if (sparse_) return flip_sparse(index);
+    dense_fingerprint_.toggle(index / 64, data_[index / 64]);
+    flip_word(index);
+    dense_fingerprint_.toggle(index / 64, data_[index / 64]);
+    if (size_ > always_dense) shrink();
+  }
+
+  void flip_sparse(std::uint64_t index) {
+    const std::size_t place = place_of(index);
+    if (place < count_ && data_[place] == index) {
+      std::copy(data_.data() + place + 1, data_.data() + count_, data_.data() + place);
+      data_.pop_back();
     } else {
-      data_.insert(at, index);
+      data_.push_back(index);
+      std::copy_backward(data_.data() + place, data_.data() + count_, data_.data() + count_ + 1);
+      data_[place] = index;
     }
     count_ = data_.size();
     if (count_ <= word_count()) return;
@@ -252,14 +297,16 @@ class Mask {
   // Waits until indices take a quarter of the words' room, so that a mask near the border does not keep converting.
   void shrink() {
     if (4 * count_ > data_.size()) return;
-    data_ = std::vector<std::uint64_t>(ones().begin(), ones().end());
+    std::vector<std::uint64_t> indices;
+    for (const std::uint64_t index : ones()) indices.push_back(index);
+    data_.swap(indices);
     sparse_ = true;
   }
 
   std::vector<std::uint64_t> data_;
   std::size_t size_ = 0;
   std::size_t count_ = 0;
-  detail::Fingerprint dense_fingerprint_;  // kept up to date, so that one flip costs no pass over the words
+  detail::Fingerprint dense_fingerprint_;  // of a long dense mask, so that one flip costs no pass over the words
   bool sparse_ = false;
 };
 

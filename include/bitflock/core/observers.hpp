@@ -9,18 +9,9 @@
 #include <string>
 
 #include "bitflock/core/options.hpp"
+#include "bitflock/core/text.hpp"
 
 namespace bitflock {
-namespace detail {
-
-// std::to_chars, which no locale affects.
-template <class... Format>
-std::string number_text(double value, Format... format) {
-  char text[32];
-  return {text, std::to_chars(text, text + sizeof text, value, format...).ptr};
-}
-
-}  // namespace detail
 
 // Redraws one line of a terminal, at most ten times a second.
 class ProgressBar {

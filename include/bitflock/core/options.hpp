@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <memory>
 #include <optional>
 #include <type_traits>
 #include <utility>
@@ -63,12 +62,14 @@ class Observer {
 };
 
 namespace detail {
-class Keeper;
+struct Run;
 }
 
 // Where a run is saved. checkpoint_file makes one; the default saves nothing.
 struct Checkpoint {
-  std::shared_ptr<const detail::Keeper> keeper{};
+  std::function<void(detail::Run&)> resume{};
+  std::function<void(detail::Run&)> save{};
+  double every_seconds = 0;
 };
 
 struct RunOptions {

@@ -20,18 +20,36 @@ namespace bitflock::detail {
 // Stands for Threads{options.threads}.
 struct OwnThreads {};
 
+// A workspace for each worker, in its own allocation, so that two threads do not write to one cache line.
+template <Fitness F, class Workspace = WorkspaceOf<F>>
+class Workspaces {
+ public:
+  Workspaces(F& fitness, std::size_t workers) : slots_(workers) {
+    for (std::unique_ptr<Slot>& slot : slots_) slot.reset(new Slot{make_workspace(fitness)});
+  }
+  Workspace& operator[](std::size_t worker) { return slots_[worker]->workspace; }
+
+ private:
+  struct alignas(64) Slot {
+    Workspace workspace;
+  };
+  std::vector<std::unique_ptr<Slot>> slots_;
+};
+
+template <Fitness F>
+class Workspaces<F, NoWorkspace> : NoWorkspace {
+ public:
+  Workspaces(F& /*fitness*/, std::size_t /*workers*/) {}
+  NoWorkspace& operator[](std::size_t /*worker*/) { return *this; }
+};
+
 template <Fitness F, Executor X>
 void run_to_end(Search& search, F& fitness, const X& executor) {
-  // Each has its own allocation, so that two threads do not write to one cache line.
-  struct alignas(64) Worker {
-    WorkspaceOf<F> workspace;
-  };
-  std::vector<std::unique_ptr<Worker>> workers;
-  while (workers.size() < executor.workers()) workers.emplace_back(new Worker{make_workspace(fitness)});
+  Workspaces<F> workspaces(fitness, executor.workers());
   while (!search.done()) {
     const std::span<const Mask> masks = search.ask();
     search.tell(executor.map(masks.size(), [&](std::size_t index, std::size_t worker) {
-      return evaluate(fitness, masks[index], workers[worker]->workspace, search.threshold(index));
+      return evaluate(fitness, masks[index], workspaces[worker], search.threshold(index));
     }));
   }
 }
@@ -54,7 +72,7 @@ void run_to_end(Search& search, F& fitness, const X& executor) {
 }
 
 template <class F, Engine E, Executor X>
-Result run(Direction direction, F& fitness, Space space, const E& engine, RunOptions options, const X& executor) {
+Result run(Direction direction, F& fitness, Space&& space, const E& engine, RunOptions&& options, const X& executor) {
   require_option(space.max_size >= min_size_of<F>, "max_size is below the fewest bits that the fitness can score");
   space.min_size = std::max(space.min_size, min_size_of<F>);
   Services services;
@@ -66,18 +84,27 @@ Result run(Direction direction, F& fitness, Space space, const E& engine, RunOpt
     }
   };
   if constexpr (!std::same_as<X, Threads>) {
-    services.once = [&](const std::function<std::string()>& task) {
+    services.share_number = [&](Search& search, double (*task)(Search&)) {
+      return executor.map(1, [&](std::size_t, std::size_t) { return task(search); })[0];
+    };
+    services.share_bytes = [&](const std::function<std::string()>& task) {
       return executor.map(1, [&](std::size_t, std::size_t) { return task(); })[0];
     };
   }
-  Search search{space, engine, std::move(options), direction, services};
+  Search search{std::move(space), engine, std::move(options), direction, std::move(services)};
   run_to_end(search, fitness, executor);
   return search.result();
 }
 
+inline Space to_space(const Space& space) { return space; }
+template <std::integral Bits>
+Space to_space(Bits bits) {
+  return {.bits = static_cast<std::size_t>(bits)};
+}
+
 // Checks the arguments' types in plain words, before any template can fail on them at length.
 template <class F, class S, class E, class X>
-Result optimize(Direction direction, F& fitness, const S& space, const E& engine, RunOptions options,
+Result optimize(Direction direction, F& fitness, const S& space, const E& engine, RunOptions&& options,
                 const X& executor) {
   if constexpr (!Fitness<F> && !BatchFitness<F>) {
     static_assert(Fitness<F>,
@@ -87,14 +114,11 @@ Result optimize(Direction direction, F& fitness, const S& space, const E& engine
   } else if constexpr (!Engine<E>) {
     static_assert(Engine<E>, "bitflock: the argument after the space must be an engine; {} is the default one");
     return {};
-  } else if constexpr (std::integral<S>) {
-    return optimize(direction, fitness, Space{.bits = static_cast<std::size_t>(space)}, engine, std::move(options),
-                    executor);
   } else if constexpr (std::same_as<X, OwnThreads>) {
     const Threads threads{options.threads};
-    return run(direction, fitness, space, engine, std::move(options), threads);
+    return run(direction, fitness, to_space(space), engine, std::move(options), threads);
   } else {
-    return run(direction, fitness, space, engine, std::move(options), executor);
+    return run(direction, fitness, to_space(space), engine, std::move(options), executor);
   }
 }
 

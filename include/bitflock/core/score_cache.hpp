@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "bitflock/core/mask.hpp"
+#include "bitflock/core/vectors.hpp"
 
 namespace bitflock::detail {
 
@@ -30,14 +31,14 @@ class ScoreCache {
 
   // Makes room for `count` more entries, by forgetting everything if they would pass `limit`.
   void prepare(std::size_t count, std::size_t limit) {
+    std::size_t size = std::max<std::size_t>(slots_.size(), 1024);
     if (entries_.size() + count > limit) {
       entries_.clear();
-      std::fill(slots_.begin(), slots_.end(), 0);
+      slots_.clear();
     }
-    std::size_t size = std::max<std::size_t>(slots_.size(), 1024);
     while (size < 2 * (entries_.size() + count)) size *= 4;
     if (size == slots_.size()) return;
-    slots_.assign(size, 0);
+    renew(slots_, size);
     for (std::size_t i = 0; i < entries_.size(); ++i) slot(entries_[i].key) = static_cast<std::uint32_t>(i + 1);
   }
 
@@ -56,7 +57,7 @@ class ScoreCache {
   template <class Archive>
   void serialize(Archive& archive) {
     archive(entries_);
-    if (Archive::reading) slots_.clear();
+    if (archive.reading()) slots_.clear();
   }
 
  private:

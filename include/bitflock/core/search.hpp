@@ -13,7 +13,6 @@
 #include <vector>
 
 #include "bitflock/core/any_state.hpp"
-
 #include "bitflock/core/engine.hpp"
 #include "bitflock/core/ledger.hpp"
 #include "bitflock/core/options.hpp"
@@ -35,8 +34,7 @@ inline void check_options(const RunOptions& options, const Domain& domain) {
 
   for (std::size_t i = 0; i < options.starting_masks.size(); ++i) {
     if (domain.contains(options.starting_masks[i])) continue;
-    throw std::invalid_argument("starting_masks[" + std::to_string(i) +
-                                "] breaks the space's bits, min_size, max_size, required or forbidden");
+    refuse("starting_masks[%zu] breaks the space's bits, min_size, max_size, required or forbidden", i);
   }
 }
 
@@ -52,13 +50,15 @@ class Search {
  public:
   // Takes maximize's arguments, but for the fitness. `options.threads` plays no part.
   template <Engine E>
-  Search(const Space& space, const E& engine, RunOptions options = {}, Direction direction = Direction::maximize,
-         const detail::Services& services = {})
-      : run_{space, std::move(options), direction, services} {
-    const Domain domain{space};
+  Search(Space space, const E& engine, RunOptions options = {}, Direction direction = Direction::maximize,
+         detail::Services services = {})
+      : run_{std::move(space), std::move(options), direction, std::move(services)} {
+    const Domain domain{run_.space};
     detail::check_options(run_.options, domain);
     run_.state.reset(new detail::HeldState<E>(engine, domain, Stream{run_.options.seed}, run_.options.starting_masks));
-    if constexpr (detail::Resumable<E>) run_.engine_settings = engine.settings();
+    if constexpr (detail::Resumable<E>) {
+      if (checkpoint().save) run_.engine_settings = engine.settings();
+    }
     if constexpr (requires { engine.default_stop(); }) {
       begin(engine.default_stop());
     } else {
@@ -78,11 +78,8 @@ class Search {
 
   // Takes one score for each mask of ask(), in its order.
   void tell(std::span<const Score> scores) {
-    if (done()) throw std::logic_error("tell was called on a search that is done");
-    if (scores.size() != ask().size()) {
-      throw std::invalid_argument("got " + std::to_string(scores.size()) + " scores for " +
-                                  std::to_string(ask().size()) + " masks");
-    }
+    if (done()) detail::refuse<std::logic_error>("tell was called on a search that is done");
+    if (scores.size() != ask().size()) detail::refuse("got %zu scores for %zu masks", scores.size(), ask().size());
     iterate(scores);
     advance();
   }
@@ -94,12 +91,19 @@ class Search {
 
   // The result so far; its stop_reason means nothing until done(). Throws std::runtime_error if no score was valid.
   [[nodiscard]] Result result() const {
-    Result result = run_.ledger.result();
-    if (result.best.size() == 0) {
-      throw std::runtime_error("no mask has a valid score: the fitness gave NaN in all " +
-                               std::to_string(result.evaluations) + " evaluations");
+    const detail::Findings& found = run_.ledger.findings();
+    if (found.best.size() == 0) {
+      detail::refuse<std::runtime_error>("no mask has a valid score: the fitness gave NaN in all %zu evaluations",
+                                         found.evaluations);
     }
-    result.stop_reason = reason_.value_or(StopReason::observer);
+    Result result{.best = found.best,
+                  .score = found.score,
+                  .evaluations = found.evaluations,
+                  .invalid = found.invalid,
+                  .iterations = found.iterations,
+                  .stop_reason = reason_.value_or(StopReason::observer),
+                  .history = found.history,
+                  .best_by_size = found.best_by_size};
     run_.state->report(result);
     const auto orient = [this](auto& part) {
       part.score *= sign();
@@ -120,9 +124,9 @@ class Search {
 
   [[nodiscard]] double sign() const { return run_.direction == Direction::maximize ? 1 : -1; }
 
-  void begin(const Stop& default_stop) {
+  BITFLOCK_NOINLINE void begin(const Stop& default_stop) {
     if (run_.options.stop == Stop{}) run_.options.stop = default_stop;
-    if (keeper() != nullptr) keeper()->resume(run_);
+    if (checkpoint().resume) checkpoint().resume(run_);
     apply_rules(0);
     open_batch();
     advance();
@@ -134,13 +138,18 @@ class Search {
   }
 
   void iterate(std::span<const Score> answers) {
-    const double before = run_.ledger.result().score;
+    const double before = run_.ledger.findings().score;
     run_.state->tell(run_.ledger.close(answers, sign()));
-    run_.stalled = run_.ledger.result().score > before ? 0 : run_.stalled + 1;
+    run_.stalled = run_.ledger.findings().score > before ? 0 : run_.stalled + 1;
     run_.idle = answers.empty() ? run_.idle + 1 : 0;
-    apply_rules(run_.options.stop.seconds ? run_.once([this] { return seconds(); }) : 0);
-    if (!run_.once([this] { return supervise(); }) && !done()) reason_ = StopReason::observer;
+    apply_rules(run_.options.stop.seconds ? shared([](Search& self) { return self.seconds(); }) : 0);
+    const bool go_on = shared([](Search& self) { return self.supervise() ? 1.0 : 0.0; }) != 0;
+    if (!go_on && !done()) reason_ = StopReason::observer;
     open_batch();
+  }
+
+  double shared(double (*task)(Search&)) {
+    return run_.services.share_number ? run_.services.share_number(*this, task) : task(*this);
   }
 
   [[nodiscard]] double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
@@ -154,14 +163,14 @@ class Search {
   }
 
   [[nodiscard]] Budget budget() const {
-    const Result& result = run_.ledger.result();
+    const detail::Findings& result = run_.ledger.findings();
     return {run_.ledger.novel_masks(), left(run_.options.stop.evaluations, result.evaluations),
             left(run_.options.stop.iterations, result.iterations)};
   }
 
   [[nodiscard]] std::optional<StopReason> rule_met(double elapsed) const {
     const Stop& stop = run_.options.stop;
-    const Result& result = run_.ledger.result();
+    const detail::Findings& result = run_.ledger.findings();
     if (stop.target && result.best.size() != 0 && result.score >= sign() * *stop.target) return StopReason::target;
     if (run_.state->finished()) return StopReason::finished;
     if (stop.patience && run_.stalled >= *stop.patience) return StopReason::stalled;
@@ -180,7 +189,7 @@ class Search {
     run_.stalled = run_.idle = 0;
   }
 
-  void open_batch() {
+  BITFLOCK_NOINLINE void open_batch() {
     if (done()) return;
     const Budget now = budget();
     run_.ledger.open(run_.state->ask(now), now.evaluations_left);
@@ -188,8 +197,8 @@ class Search {
 
   // Calls the observer, saves if it is time to, and says whether to go on.
   bool supervise() {
-    if (!run_.options.observer && keeper() == nullptr) return true;
-    const Result& result = run_.ledger.result();
+    if (!run_.options.observer && !checkpoint().save) return true;
+    const detail::Findings& result = run_.ledger.findings();
     Progress progress{result.best, sign() * result.score, result.iterations, result.evaluations, seconds(), {},
                       reason_};
     const auto weigh = [&](auto used, const auto& limit) {
@@ -201,14 +210,14 @@ class Search {
     weigh(progress.evaluations, run_.options.stop.evaluations);
     weigh(progress.seconds, run_.options.stop.seconds);
     const bool go_on = run_.options.observer(progress);
-    if (keeper() != nullptr && (done() || !go_on || progress.seconds - saved_at_ >= keeper()->every_seconds())) {
-      keeper()->save(run_);
+    if (checkpoint().save && (done() || !go_on || progress.seconds - saved_at_ >= checkpoint().every_seconds)) {
+      checkpoint().save(run_);
       saved_at_ = seconds();
     }
     return go_on;
   }
 
-  [[nodiscard]] const detail::Keeper* keeper() const { return run_.options.checkpoint.keeper.get(); }
+  [[nodiscard]] const Checkpoint& checkpoint() const { return run_.options.checkpoint; }
 
   detail::Run run_;
   std::optional<StopReason> reason_;

@@ -29,15 +29,7 @@
 #include <utility>
 #include <vector>
 
-#if defined(__GNUC__)
-#define BITFLOCK_INLINE [[gnu::always_inline]] inline
-#define BITFLOCK_NOINLINE [[gnu::noinline]]
-#define BITFLOCK_UNROLL _Pragma("GCC unroll 16")
-#else
-#define BITFLOCK_INLINE inline
-#define BITFLOCK_NOINLINE
-#define BITFLOCK_UNROLL
-#endif
+#include "bitflock/core/attributes.hpp"
 
 #if defined(__GNUC__) && defined(__x86_64__)
 #define BITFLOCK_X86_DISPATCH
@@ -53,38 +45,43 @@ constexpr std::string_view to_string(VectorPath path) {
   return path == VectorPath::avx2 ? "avx2" : "baseline";
 }
 
-// The paths that this processor can run, narrowest first.
-inline std::vector<VectorPath> available_vector_paths() {
-  std::vector<VectorPath> paths{VectorPath::baseline};
+namespace detail {
+
+inline VectorPath widest_vector_path() {
 #ifdef BITFLOCK_X86_DISPATCH
   __builtin_cpu_init();
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
-    paths.push_back(VectorPath::avx2);
-    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl") &&
-        __builtin_cpu_supports("avx512bw")) {
-      paths.push_back(VectorPath::avx512);
-    }
+    const bool avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+                        __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw");
+    return avx512 ? VectorPath::avx512 : VectorPath::avx2;
   }
 #endif
+  return VectorPath::baseline;
+}
+
+// A kernel that runs before this is initialised finds it zero, which is the baseline.
+inline std::atomic<VectorPath> active_vector_path{widest_vector_path()};
+
+}  // namespace detail
+
+// The paths that this processor can run, narrowest first.
+inline std::vector<VectorPath> available_vector_paths() {
+  std::vector<VectorPath> paths;
+  for (const VectorPath path : {VectorPath::baseline, VectorPath::avx2, VectorPath::avx512}) {
+    if (path <= detail::widest_vector_path()) paths.push_back(path);
+  }
   return paths;
 }
 
-namespace detail {
-inline std::atomic<VectorPath>& active_vector_path() {
-  static std::atomic<VectorPath> path{available_vector_paths().back()};
-  return path;
-}
-}  // namespace detail
-
 // The path in use: the widest available, unless set_vector_path chose another.
-inline VectorPath vector_path() { return detail::active_vector_path().load(std::memory_order_relaxed); }
+inline VectorPath vector_path() { return detail::active_vector_path.load(std::memory_order_relaxed); }
 
 // Chooses the path for the whole process, to compare paths or to agree with another machine. Call it between runs.
 inline void set_vector_path(VectorPath path) {
-  if (path > available_vector_paths().back()) {
+  if (path > detail::widest_vector_path()) {
     throw std::invalid_argument("this processor cannot run the vector path " + std::string(to_string(path)));
   }
-  detail::active_vector_path().store(path, std::memory_order_relaxed);
+  detail::active_vector_path.store(path, std::memory_order_relaxed);
 }
 
 namespace detail::simd {
@@ -141,6 +138,16 @@ struct Pack {
     Lanes lanes;
     std::memcpy(&lanes, from, sizeof lanes);
     return {lanes};
+  }
+  // The cell `row` of a column for each lane, on the baseline path.
+  BITFLOCK_INLINE static Pack gather(const T* const* columns, std::size_t row)
+    requires(width <= 2)
+  {
+    if constexpr (width == 2) {
+      return {Lanes{columns[0][row], columns[1][row]}};
+    } else {
+      return {columns[0][row]};
+    }
   }
   BITFLOCK_INLINE void store(T* to) const {
     const Lanes lanes = v;

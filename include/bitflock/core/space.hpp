@@ -7,13 +7,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
-#include <stdexcept>
-#include <string>
 #include <utility>
 #include <vector>
 
+#include "bitflock/core/error.hpp"
 #include "bitflock/core/mask.hpp"
 #include "bitflock/core/random.hpp"
+#include "bitflock/core/vectors.hpp"
 
 namespace bitflock {
 
@@ -28,19 +28,11 @@ struct Space {
   std::vector<double> prior{};  // one weight for each bit: how readily it is tried. Empty means equal weights.
 };
 
-namespace detail {
-
-inline void require_option(bool sound, const char* message) {
-  if (!sound) throw std::invalid_argument(message);
-}
-
-}  // namespace detail
-
 // A checked Space, with random moves that never touch a required or forbidden bit. The other bits are "free".
 class Domain {
  public:
   // Throws std::invalid_argument, naming the field, if the space is malformed or holds no mask.
-  explicit Domain(const Space& space) : min_size_(space.min_size), max_size_(space.max_size) {
+  explicit Domain(const Space& space) : min_size_(space.min_size), max_size_(space.max_size), prior_(space.prior) {
     using detail::require_option;
     require_option(space.bits > 0 && space.bits <= Mask::max_bits, "bits must be from 1 to 2147483647");
     require_option(max_size_ > 0, "max_size must be at least 1");
@@ -54,12 +46,12 @@ class Domain {
     }
     for (const std::size_t bit : space.forbidden) {
       require_option(bit < space.bits, "forbidden holds an index that is not below bits");
-      if (required_[bit]) throw std::invalid_argument("bit " + std::to_string(bit) + " is required and forbidden");
+      if (required_[bit]) detail::refuse("bit %zu is required and forbidden", bit);
       allowed_.reset(bit);
     }
     require_option(required_.count() <= max_size_, "required holds more bits than max_size");
     require_option(min_size_ <= allowed_.count(), "min_size exceeds the number of bits that may be set");
-    set_prior(space.prior);
+    if (has_prior()) scale_prior();
     index_free_bits();
   }
 
@@ -91,17 +83,19 @@ class Domain {
 
   [[nodiscard]] bool contains(const Mask& mask) const {
     if (mask.size() != bits() || mask.count() < min_size_ || mask.count() > max_size_) return false;
-    const auto within = [](const Mask& part, const Mask& whole) {
-      return std::all_of(part.ones().begin(), part.ones().end(), [&](std::size_t bit) { return whole[bit]; });
-    };
-    return within(required_, mask) && within(mask, allowed_);
+    std::size_t required = 0;
+    for (const std::size_t bit : mask.ones()) {
+      if (!allowed_[bit]) return false;
+      required += required_[bit] ? 1 : 0;
+    }
+    return required == required_.count();
   }
 
   [[nodiscard]] bool has_free_one(const Mask& mask) const { return mask.count() > required_.count(); }
   [[nodiscard]] bool has_free_zero(const Mask& mask) const { return mask.count() < allowed_.count(); }
 
   // A free bit that is set. The mask must have one.
-  std::size_t pick_one(const Mask& mask, Stream& stream) const {
+  BITFLOCK_NOINLINE std::size_t pick_one(const Mask& mask, Stream& stream) const {
     for (int attempt = 0; attempt < attempts; ++attempt) {
       const std::size_t bit = mask.nth_one(stream.below(mask.count()));
       if (!required_[bit]) return bit;
@@ -120,7 +114,7 @@ class Domain {
   }
 
   // A random mask of the given size, or of the nearest size that the limits allow.
-  [[nodiscard]] Mask random_mask(std::size_t size, Stream& stream) const {
+  [[nodiscard]] BITFLOCK_NOINLINE Mask random_mask(std::size_t size, Stream& stream) const {
     Mask mask = required_;
     size = std::clamp(size, min_size_, max_size_);
     const std::size_t ones = size - required_.count();
@@ -134,12 +128,12 @@ class Domain {
   }
 
   // Sets or clears random free bits until the size is within the limits.
-  void repair(Mask& mask, Stream& stream) const {
+  BITFLOCK_NOINLINE void repair(Mask& mask, Stream& stream) const {
     resize(mask, std::clamp(mask.count(), min_size_, max_size_), stream);
   }
 
   // Flips a random free bit, and a second one the other way if the size limits need it.
-  void mutate(Mask& mask, Stream& stream) const {
+  BITFLOCK_NOINLINE void mutate(Mask& mask, Stream& stream) const {
     if (!has_free_one(mask) && !has_free_zero(mask)) return;
     // Under a tight cap nearly every bit is clear, and uniform choice would never shrink a mask.
     const bool clear = stream.below(std::min(free_count(), 2 * capacity() + 1)) < mask.count() - required_.count();
@@ -174,21 +168,16 @@ class Domain {
   }
 
  private:
-  struct Cell {
-    double fill;
-    std::size_t alias;
-  };
-
   static constexpr int attempts = 16;
 
-  void set_prior(const std::vector<double>& prior) {
-    if (prior.empty()) return;
-    detail::require_option(prior.size() == bits(), "prior must have one weight for each bit");
-    const auto sound = [](double weight) { return weight >= 0 && std::isfinite(weight); };
-    detail::require_option(std::all_of(prior.begin(), prior.end(), sound), "prior must be finite and not negative");
-    const double largest = *std::max_element(prior.begin(), prior.end());
+  void scale_prior() {
+    detail::require_option(prior_.size() == bits(), "prior must have one weight for each bit");
+    double largest = 0;
+    for (const double weight : prior_) {
+      detail::require_option(weight >= 0 && std::isfinite(weight), "prior must be finite and not negative");
+      largest = std::max(largest, weight);
+    }
     detail::require_option(largest > 0, "prior must have a positive weight");
-    prior_ = prior;
     // The floor keeps every bit within reach, and every sum of weights positive.
     for (double& weight : prior_) weight = std::max(weight / largest, 1e-30);
   }
@@ -205,17 +194,19 @@ class Domain {
     const std::size_t count = free_count();
     double sum = 0;
     for (std::size_t rank = 0; rank < count; ++rank) sum += prior_[free_bit(rank)];
-    cells_.resize(count);
+    detail::renew(fills_, count);
+    detail::renew(aliases_, count);
     for (std::size_t rank = 0; rank < count; ++rank) {
-      cells_[rank] = {prior_[free_bit(rank)] / sum * static_cast<double>(count), rank};
+      fills_[rank] = prior_[free_bit(rank)] / sum * static_cast<double>(count);
+      aliases_[rank] = rank;
     }
     for (std::size_t next = 0, heavy = 0; next < count; ++next) {
       // A heavy rank that turns light behind `next` is dealt with at once.
-      for (std::size_t light = next; light <= next && cells_[light].fill < 1 && cells_[light].alias == light;) {
-        while (heavy < count && cells_[heavy].fill < 1) ++heavy;
+      for (std::size_t light = next; light <= next && fills_[light] < 1 && aliases_[light] == light;) {
+        while (heavy < count && fills_[heavy] < 1) ++heavy;
         if (heavy == count) return;
-        cells_[light].alias = heavy;
-        cells_[heavy].fill -= 1 - cells_[light].fill;
+        aliases_[light] = heavy;
+        fills_[heavy] -= 1 - fills_[light];
         light = heavy;
       }
     }
@@ -223,9 +214,9 @@ class Domain {
 
   // A rank drawn by the prior.
   std::size_t draw(Stream& stream) const {
-    const std::size_t rank = stream.below(cells_.size());
-    const std::size_t choices[] = {rank, cells_[rank].alias};
-    return choices[stream.uniform() >= cells_[rank].fill ? 1 : 0];
+    const std::size_t rank = stream.below(fills_.size());
+    const std::size_t choices[] = {rank, aliases_[rank]};
+    return choices[stream.uniform() >= fills_[rank] ? 1 : 0];
   }
 
   // Sets about `ones` free bits, a word at a time: each binary digit of the density joins one more random word.
@@ -246,13 +237,13 @@ class Domain {
     mask.assign_words({words.data(), count});
   }
 
-  static std::size_t pick_difference(const Mask& a, const Mask& b, Stream& stream) {
+  BITFLOCK_NOINLINE static std::size_t pick_difference(const Mask& a, const Mask& b, Stream& stream) {
     std::vector<std::size_t> choices;
     a.differences(b, choices);
     return choices[stream.below(choices.size())];
   }
 
-  void resize(Mask& mask, std::size_t size, Stream& stream) const {
+  BITFLOCK_NOINLINE void resize(Mask& mask, std::size_t size, Stream& stream) const {
     // Picking bits one at a time is cheapest until few are left to pick from, or very many must go.
     while (mask.count() < size && 8 * (allowed_.count() - mask.count()) > free_count()) {
       mask.set(pick_zero(mask, stream));
@@ -273,7 +264,8 @@ class Domain {
   std::size_t max_size_;
   std::vector<std::size_t> free_;  // empty when every bit is free
   std::vector<double> prior_;
-  std::vector<Cell> cells_;  // by rank
+  std::vector<double> fills_;  // by rank
+  std::vector<std::size_t> aliases_;
 };
 
 }  // namespace bitflock

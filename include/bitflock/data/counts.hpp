@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "bitflock/core/error.hpp"
 #include "bitflock/data/dataset.hpp"
@@ -17,7 +18,7 @@ namespace bitflock {
 // sequencing depth.
 inline Dataset log_counts_per_million(const Dataset& counts) {
   const Eigen::MatrixXd& x = counts.x();
-  Eigen::VectorXd library = Eigen::VectorXd::Zero(x.rows());
+  std::vector<double> library(counts.samples());
   for (Eigen::Index feature = 0; feature < x.cols(); ++feature) {
     for (Eigen::Index sample = 0; sample < x.rows(); ++sample) {
       const double count = x(sample, feature);
@@ -33,8 +34,13 @@ inline Dataset log_counts_per_million(const Dataset& counts) {
     if (library[sample] > 0) continue;
     throw DataError("sample " + counts.sample_name(sample) + " has an empty library: all its counts are 0 or missing");
   }
-  return counts.with_values(
-      (x.array().colwise() / library.array()).unaryExpr([](double share) { return std::log2(1 + 1e6 * share); }));
+  Eigen::MatrixXd logs = x;
+  for (Eigen::Index feature = 0; feature < x.cols(); ++feature) {
+    for (Eigen::Index sample = 0; sample < x.rows(); ++sample) {
+      logs(sample, feature) = std::log2(1 + (1e6 * (x(sample, feature) / library[sample])));
+    }
+  }
+  return counts.with_values(std::move(logs));
 }
 
 }  // namespace bitflock

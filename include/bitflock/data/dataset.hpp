@@ -6,9 +6,10 @@
 #include <cmath>
 #include <concepts>
 #include <cstddef>
+#include <iterator>
 #include <map>
 #include <memory>
-#include <ranges>
+#include <numeric>
 #include <span>
 #include <string>
 #include <type_traits>
@@ -16,14 +17,20 @@
 #include <vector>
 
 #include "bitflock/core/error.hpp"
+#include "bitflock/core/text.hpp"
 #include "bitflock/data/indexing.hpp"
+#include "bitflock/data/matrix.hpp"
 
 namespace bitflock {
 
+namespace detail {
+template <class R>
+using ItemOf = std::iter_value_t<decltype(std::ranges::begin(std::declval<R&>()))>;
+}
+
 // One value a sample, such as its class or its patient: whole numbers or text.
 template <class R>
-concept LabelRange = std::ranges::input_range<R> && (std::integral<std::ranges::range_value_t<R>> ||
-                                                     std::convertible_to<std::ranges::range_value_t<R>, std::string>);
+concept LabelRange = std::integral<detail::ItemOf<R>> || std::convertible_to<detail::ItemOf<R>, std::string>;
 
 namespace detail {
 
@@ -33,30 +40,43 @@ struct Coding {
   std::vector<std::string> names{};
 };
 
+// Takes labels one at a time.
+template <class Value>
+class Encoder {
+ public:
+  BITFLOCK_NOINLINE void add(const Value& label) {
+    coding_.codes.push_back(seen_.try_emplace(label, static_cast<int>(seen_.size())).first->second);
+  }
+
+  BITFLOCK_NOINLINE Coding finish() {
+    std::vector<int> sorted_place(seen_.size());
+    for (const auto& [value, place] : seen_) {
+      sorted_place[place] = static_cast<int>(coding_.names.size());
+      if constexpr (std::integral<Value>) {
+        coding_.names.push_back(std::to_string(value));
+      } else {
+        coding_.names.push_back(value);
+      }
+    }
+    for (int& code : coding_.codes) code = sorted_place[code];
+    return std::move(coding_);
+  }
+
+ private:
+  Coding coding_;
+  std::map<Value, int> seen_;  // each value's place in the order of first appearance
+};
+
 template <LabelRange R>
 Coding encode(const R& labels) {
-  constexpr bool numeric = std::integral<std::ranges::range_value_t<R>>;
-  using Value = std::conditional_t<numeric, long long, std::string>;
-  Coding coding;
-  std::map<Value, int> seen;  // each value's place in the order of first appearance
-  for (const auto& label : labels) {
-    coding.codes.push_back(seen.try_emplace(label, static_cast<int>(seen.size())).first->second);
-  }
-  std::vector<int> sorted_place(seen.size());
-  for (const auto& [value, place] : seen) {
-    sorted_place[place] = static_cast<int>(coding.names.size());
-    if constexpr (numeric) {
-      coding.names.push_back(std::to_string(value));
-    } else {
-      coding.names.push_back(value);
-    }
-  }
-  for (int& code : coding.codes) code = sorted_place[code];
-  return coding;
+  using Value = std::conditional_t<std::integral<ItemOf<R>>, long long, std::string>;
+  Encoder<Value> encoder;
+  for (const auto& label : labels) encoder.add(static_cast<const Value&>(label));
+  return encoder.finish();
 }
 
 // The number of samples with each class code.
-inline std::vector<std::size_t> class_counts(std::span<const int> labels, std::size_t classes = 0) {
+BITFLOCK_NOINLINE inline std::vector<std::size_t> class_counts(std::span<const int> labels, std::size_t classes = 0) {
   std::vector<std::size_t> counts(classes);
   for (const int label : labels) {
     const auto code = static_cast<std::size_t>(label);
@@ -131,16 +151,16 @@ class Dataset {
 
   // Names to show. An unnamed feature shows its index, and an unnamed sample its number counted from 1.
   std::string feature_name(std::size_t index) const {
-    return feature_names().empty() ? "#" + std::to_string(index) : feature_names()[index];
+    return feature_names().empty() ? detail::concatenate("#", index) : feature_names()[index];
   }
   std::string sample_name(std::size_t index) const {
-    return sample_names_.empty() ? std::to_string(index + 1) : sample_names_[index];
+    return sample_names_.empty() ? detail::concatenate(index + 1) : sample_names_[index];
   }
 
   // The given samples. Class and group codes keep their meaning, even if a class is left without samples.
   Dataset rows(std::span<const std::size_t> indices) const {
     require_below(indices, samples(), "sample");
-    return rows(indices, x()(indices, Eigen::seqN(0, x_->cols())));
+    return rows(indices, detail::rows_of(x(), indices));
   }
 
   // The given samples with other cell values, such as transformed ones.
@@ -158,7 +178,7 @@ class Dataset {
   Dataset columns(std::span<const std::size_t> indices) const {
     require_below(indices, features(), "feature");
     Dataset part = *this;
-    part.x_ = std::make_shared<const Eigen::MatrixXd>(x()(Eigen::seqN(0, x_->rows()), indices));
+    part.x_ = std::make_shared<const Eigen::MatrixXd>(detail::columns_of(x(), indices));
     return part.set_feature_names(detail::gather(feature_names(), indices));
   }
 
@@ -179,24 +199,24 @@ class Dataset {
 
   static void require_count(const char* given_name, std::size_t given, std::size_t wanted, const char* wanted_name) {
     if (given == wanted) return;
-    throw DataError("there are " + std::to_string(given) + " " + given_name + " for " + std::to_string(wanted) + " " +
-                    wanted_name + " (a Dataset has one sample a row)");
+    throw DataError(detail::concatenate("there are ", given, " ", given_name, " for ", wanted, " ", wanted_name,
+                                        " (a Dataset has one sample a row)"));
   }
 
-  static void require_below(std::span<const std::size_t> indices, std::size_t end, const std::string& name) {
+  static void require_below(std::span<const std::size_t> indices, std::size_t end, const char* name) {
     for (const std::size_t index : indices) {
-      if (index >= end) throw std::out_of_range(name + " " + std::to_string(index) + " of " + std::to_string(end));
+      if (index >= end) throw std::out_of_range(detail::concatenate(name, " ", index, " of ", end));
     }
   }
 
   void require_finite() const {
-    if (std::isfinite(x_->sum())) return;
-    const double* begin = x_->data();
-    const double* cell = std::find_if(begin, begin + x_->size(), [](double value) { return std::isinf(value); });
-    if (cell == begin + x_->size()) return;
-    const auto position = static_cast<std::size_t>(cell - begin);
-    throw DataError("feature " + feature_name(position / samples()) + " is infinite in sample " +
-                    sample_name(position % samples()) + "; use NaN for a missing cell");
+    const std::span<const double> cells = detail::cells_of(x());
+    if (std::isfinite(std::reduce(cells.data(), cells.data() + cells.size()))) return;
+    for (std::size_t k = 0; k < cells.size(); ++k) {
+      if (!std::isinf(cells[k])) continue;
+      throw DataError(detail::concatenate("feature ", feature_name(k / samples()), " is infinite in sample ",
+                                          sample_name(k % samples()), "; use NaN for a missing cell"));
+    }
   }
 
   std::shared_ptr<const Eigen::MatrixXd> x_;

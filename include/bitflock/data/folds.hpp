@@ -6,7 +6,6 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <ranges>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -14,6 +13,8 @@
 
 #include "bitflock/core/error.hpp"
 #include "bitflock/core/random.hpp"
+#include "bitflock/core/text.hpp"
+#include "bitflock/core/vectors.hpp"
 #include "bitflock/data/dataset.hpp"
 #include "bitflock/data/folds_blocks.hpp"
 #include "bitflock/data/indexing.hpp"
@@ -24,22 +25,10 @@ namespace bitflock {
 class Folds {
  public:
   // Any whole numbers from 0 up will do: the folds are renumbered 0, 1, ... in increasing order.
-  template <std::ranges::input_range R = std::vector<int>>
-    requires std::integral<std::ranges::range_value_t<R>>
+  template <LabelRange R = std::vector<int>>
+    requires std::integral<detail::ItemOf<R>>
   explicit Folds(const R& fold_of_each_sample, std::vector<std::string> notes = {}) : notes_(std::move(notes)) {
-    for (const auto fold : fold_of_each_sample) {
-      if (static_cast<long long>(fold) < 0) throw std::invalid_argument("folds: a fold number cannot be negative");
-      fold_of_.push_back(static_cast<std::size_t>(fold));
-    }
-    std::vector<std::size_t> numbers = fold_of_;
-    std::sort(numbers.begin(), numbers.end());
-    numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
-    if (numbers.size() < 2) throw std::invalid_argument("folds: the samples must fall in at least two folds");
-    tests_.resize(numbers.size());
-    for (std::size_t i = 0; i < samples(); ++i) {
-      fold_of_[i] = std::lower_bound(numbers.begin(), numbers.end(), fold_of_[i]) - numbers.begin();
-      tests_[fold_of_[i]].push_back(i);
-    }
+    adopt(detail::encode(fold_of_each_sample));
   }
 
   std::size_t count() const { return tests_.size(); }
@@ -49,10 +38,10 @@ class Folds {
   // The samples inside and outside a fold, in increasing order.
   const std::vector<std::size_t>& test(std::size_t fold) const { return tests_.at(fold); }
   std::vector<std::size_t> train(std::size_t fold) const {
-    std::vector<std::size_t> rest;
-    rest.reserve(samples() - test(fold).size());
-    for (std::size_t i = 0; i < samples(); ++i) {
-      if (fold_of_[i] != fold) rest.push_back(i);
+    std::vector<std::size_t> rest(samples() - test(fold).size());
+    for (std::size_t i = 0, k = 0; k < rest.size(); ++i) {
+      rest[k] = i;
+      k += fold_of_[i] != fold ? 1 : 0;
     }
     return rest;
   }
@@ -61,6 +50,18 @@ class Folds {
   const std::vector<std::string>& notes() const { return notes_; }
 
  private:
+  BITFLOCK_NOINLINE void adopt(const detail::Coding& numbers) {
+    detail::require_option(numbers.names.empty() || numbers.names[0][0] != '-',
+                           "folds: a fold number cannot be negative");
+    detail::require_option(numbers.names.size() >= 2, "folds: the samples must fall in at least two folds");
+    fold_of_.resize(numbers.codes.size());
+    detail::renew(tests_, numbers.names.size());
+    for (std::size_t i = 0; i < samples(); ++i) {
+      fold_of_[i] = static_cast<std::size_t>(numbers.codes[i]);
+      tests_[fold_of_[i]].push_back(i);
+    }
+  }
+
   std::vector<std::size_t> fold_of_;
   std::vector<std::vector<std::size_t>> tests_;
   std::vector<std::string> notes_;
@@ -73,56 +74,82 @@ struct Split {
   std::vector<std::string> notes{};
 };
 
+namespace detail {
+
+// The class codes that occur, in order of appearance: unlike the codes, that order does not depend on the classes'
+// names.
+inline std::vector<std::size_t> classes_by_appearance(const Dataset& data) {
+  std::vector<std::size_t> order;
+  std::vector<int> seen(data.classes());
+  for (const int label : data.labels()) {
+    const auto code = static_cast<std::size_t>(label);
+    if (std::exchange(seen[code], 1) == 0) order.push_back(code);
+  }
+  return order;
+}
+
+// As many of `count` folds as some class can reach, with notes on the classes that cannot.
+inline std::size_t reachable_folds(const Dataset& data, const Blocks& blocks, std::size_t count,
+                                   std::vector<std::string>& notes) {
+  const char* unit = blocks.size() == data.samples() ? "samples" : "independent groups of samples";
+  std::size_t most = 2;
+  for (const std::size_t reach : blocks.reach()) most = std::max(most, reach);
+  if (most < count)
+    notes.push_back(concatenate("using ", most, " folds instead of ", count, ": no class has more ", unit));
+  count = std::min(count, most);
+  for (std::size_t c = 0; c < data.classes(); ++c) {
+    const std::size_t reach = blocks.reach()[c];
+    if (reach == 0 || reach >= count) continue;
+    notes.push_back(concatenate("class ", data.class_names()[c], " has fewer ", unit, " (", reach,
+                                ") than there are folds (", count, "), so some folds lack it"));
+  }
+  return count;
+}
+
+// Large blocks first, while there is room to even them out; then class by class; then at random.
+inline std::vector<std::size_t> dealing_order(const Dataset& data, const Blocks& blocks, Stream stream) {
+  const std::vector<std::size_t> classes = classes_by_appearance(data);
+  std::vector<std::size_t> rank(data.classes());
+  for (std::size_t k = 0; k < classes.size(); ++k) rank[classes[k]] = k;
+  std::vector<std::size_t> order = first_indices(blocks.size());
+  stream.shuffle(order);
+  std::vector<std::size_t> keys(order.size());
+  for (std::size_t k = 0; k < keys.size(); ++k) keys[k] = rank[blocks.shares(order[k])[0].label];
+  order = gather(order, Buckets{keys, classes.size()}.order());
+  for (std::size_t k = 0; k < keys.size(); ++k) keys[k] = blocks.largest() - blocks.samples(order[k]).size();
+  return gather(order, Buckets{keys, blocks.largest()}.order());
+}
+
+}  // namespace detail
+
 // Folds with the classes in nearly equal shares. A group, or a set of identical rows, is never divided. There are
 // fewer than `count` folds, with a note, if no class is large enough to reach them all.
 inline Folds stratified_folds(const Dataset& data, std::size_t count, std::uint64_t seed = 1) {
-  if (count < 2) throw std::invalid_argument("folds: the count must be at least 2, not " + std::to_string(count));
-  auto [blocks, notes] = detail::indivisible_blocks(data, count);
-  const std::vector<std::size_t> reach = detail::blocks_of_each_class(blocks, data.classes());
-  const std::string unit = blocks.size() == data.samples() ? "samples" : "independent groups of samples";
-  if (const std::size_t most = std::max<std::size_t>(*std::max_element(reach.begin(), reach.end()), 2); most < count) {
-    notes.push_back("using " + std::to_string(most) + " folds instead of " + std::to_string(count) +
-                    ": no class has more " + unit);
-    count = most;
-  }
-  for (std::size_t c = 0; c < reach.size(); ++c) {
-    if (reach[c] == 0 || reach[c] >= count) continue;
-    notes.push_back("class " + data.class_names()[c] + " has fewer " + unit + " (" + std::to_string(reach[c]) +
-                    ") than there are folds (" + std::to_string(count) + "), so some folds lack it");
-  }
+  if (count < 2) detail::refuse("folds: the count must be at least 2, not %zu", count);
+  std::vector<std::string> notes;
+  const detail::Blocks blocks = detail::indivisible_blocks(data, count, &notes);
+  count = detail::reachable_folds(data, blocks, count, notes);
 
-  // Large blocks first, while there is room to even them out; each goes where its classes are scarcest.
-  const std::vector<std::size_t> classes = detail::classes_by_appearance(data);
-  std::vector<std::size_t> rank(data.classes());
-  for (std::size_t k = 0; k < classes.size(); ++k) rank[classes[k]] = k;
-  std::vector<std::size_t> shuffled = detail::first_indices(blocks.size());
-  Stream{seed}.shuffle(shuffled);
-  std::vector<detail::Keyed> order(blocks.size());
-  for (std::size_t k = 0; k < blocks.size(); ++k) {
-    const detail::Block& block = blocks[shuffled[k]];
-    order[k] = {((data.samples() - block.samples.size()) * data.classes()) + rank[block.shares[0].label], k};
-  }
-  std::sort(order.data(), order.data() + order.size());
+  // Each block goes where its classes are scarcest, and of those folds to the smallest.
   const std::vector<std::size_t> totals = data.class_counts();
   std::vector<double> filled(count * totals.size());  // the fraction of each class that each fold holds
   std::vector<std::size_t> sizes(count);
-  std::vector<std::size_t> fold_of(data.samples());
-  for (const detail::Keyed& next : order) {
-    const detail::Block& block = blocks[shuffled[next.second]];
-    const auto crowding = [&](std::size_t fold) {
-      double overlap = 0;
-      for (const auto [label, n] : block.shares) overlap += filled[(label * count) + fold] * static_cast<double>(n);
-      return std::pair{overlap, sizes[fold]};
-    };
+  std::vector<int> fold_of(data.samples());
+  for (const std::size_t block : detail::dealing_order(data, blocks, Stream{seed})) {
     std::size_t best = 0;
-    for (std::size_t fold = 1; fold < count; ++fold) {
-      if (crowding(fold) < crowding(best)) best = fold;
+    double least = HUGE_VAL;
+    for (std::size_t fold = 0; fold < count; ++fold) {
+      double overlap = 0;
+      for (const auto [label, n] : blocks.shares(block))
+        overlap += filled[(label * count) + fold] * static_cast<double>(n);
+      if (overlap < least || (overlap == least && sizes[fold] < sizes[best])) best = fold;
+      least = std::min(least, overlap);
     }
-    for (const auto [label, n] : block.shares) {
+    for (const auto [label, n] : blocks.shares(block)) {
       filled[(label * count) + best] += static_cast<double>(n) / static_cast<double>(totals[label]);
     }
-    sizes[best] += block.samples.size();
-    for (const std::size_t sample : block.samples) fold_of[sample] = best;
+    sizes[best] += blocks.samples(block).size();
+    for (const std::size_t sample : blocks.samples(block)) fold_of[sample] = static_cast<int>(best);
   }
   return Folds{fold_of, std::move(notes)};
 }
@@ -135,10 +162,11 @@ Folds grouped_folds(Dataset data, const R& groups, std::size_t count, std::uint6
 
 // A fold for each sample; a group, or a set of identical rows, counts as one sample.
 inline Folds leave_one_out(const Dataset& data) {
-  auto [blocks, notes] = detail::indivisible_blocks(data, data.samples());
-  std::vector<std::size_t> fold_of(data.samples());
+  std::vector<std::string> notes;
+  const detail::Blocks blocks = detail::indivisible_blocks(data, data.samples(), &notes);
+  std::vector<int> fold_of(data.samples());
   for (std::size_t fold = 0; fold < blocks.size(); ++fold) {
-    for (const std::size_t sample : blocks[fold].samples) fold_of[sample] = fold;
+    for (const std::size_t sample : blocks.samples(fold)) fold_of[sample] = static_cast<int>(fold);
   }
   return Folds{fold_of, std::move(notes)};
 }
@@ -176,18 +204,20 @@ inline std::vector<std::size_t> hold_out_quotas(const Dataset& data, double frac
 // Holds out about `test_fraction` of each class. A group, or a set of identical rows, is never divided.
 inline Split stratified_split(const Dataset& data, double test_fraction, std::uint64_t seed = 1) {
   if (!(test_fraction > 0 && test_fraction < 1)) throw std::invalid_argument("test_fraction must lie between 0 and 1");
-  auto [blocks, notes] = detail::indivisible_blocks(data, data.samples());
+  std::vector<std::string> notes;
+  const detail::Blocks blocks = detail::indivisible_blocks(data, data.samples(), &notes);
   const std::vector<std::size_t> quotas = detail::hold_out_quotas(data, test_fraction);
-  std::vector<std::size_t> in_training = detail::blocks_of_each_class(blocks, data.classes());
+  std::vector<std::size_t> in_training = blocks.reach();
   std::vector<std::size_t> held(quotas.size());
-  Stream{seed}.shuffle(blocks);
+  std::vector<std::size_t> order = detail::first_indices(blocks.size());
+  Stream{seed}.shuffle(order);
 
   Split split{.notes = std::move(notes)};
-  for (const detail::Block& block : blocks) {
+  for (const std::size_t block : order) {
     double gain = 0;  // the fall in the squared distance from the quotas
     bool untested = false;
     bool spare = true;
-    for (const auto [label, n] : block.shares) {
+    for (const auto [label, n] : blocks.shares(block)) {
       const double lack = static_cast<double>(quotas[label]) - static_cast<double>(held[label]);
       gain += static_cast<double>(n) * ((2 * lack) - static_cast<double>(n));
       untested = untested || held[label] == 0;
@@ -195,9 +225,9 @@ inline Split stratified_split(const Dataset& data, double test_fraction, std::ui
     }
     const bool hold = spare && (untested || gain > 0);
     std::vector<std::size_t>& side = hold ? split.test : split.train;
-    side.insert(side.end(), block.samples.begin(), block.samples.end());
+    for (const std::size_t sample : blocks.samples(block)) side.push_back(sample);
     if (!hold) continue;
-    for (const auto [label, n] : block.shares) {
+    for (const auto [label, n] : blocks.shares(block)) {
       held[label] += n;
       --in_training[label];
     }

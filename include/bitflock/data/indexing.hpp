@@ -6,12 +6,12 @@
 #include <span>
 #include <vector>
 
-#include "bitflock/core/simd.hpp"
+#include "bitflock/core/attributes.hpp"
 
 namespace bitflock::detail {
 
 // 0, 1, ... below count
-inline std::vector<std::size_t> first_indices(std::size_t count) {
+BITFLOCK_NOINLINE inline std::vector<std::size_t> first_indices(std::size_t count) {
   std::vector<std::size_t> indices(count);
   std::iota(indices.begin(), indices.end(), std::size_t{0});
   return indices;
@@ -20,17 +20,38 @@ inline std::vector<std::size_t> first_indices(std::size_t count) {
 // values[indices]; an empty list stands for "none given" and stays empty.
 template <class T>
 std::vector<T> gather(const std::vector<T>& values, std::span<const std::size_t> indices) {
-  std::vector<T> picked;
-  if (values.empty()) return picked;
-  picked.reserve(indices.size());
-  for (const std::size_t index : indices) picked.push_back(values[index]);
+  std::vector<T> picked(values.empty() ? 0 : indices.size());
+  for (std::size_t k = 0; k < picked.size(); ++k) picked[k] = values[indices[k]];
   return picked;
 }
 
 // out[i] = column[rows[i]]
-inline void gather_into(std::span<double> out, const double* column, std::span<const std::size_t> rows) {
+BITFLOCK_NOINLINE inline void gather_into(std::span<double> out, const double* column,
+                                          std::span<const std::size_t> rows) {
   BITFLOCK_UNROLL
   for (std::size_t i = 0; i < out.size(); ++i) out[i] = column[rows[i]];
 }
+
+// The indices of a list of small keys, key by key, and in rising order within each: a counting sort.
+class Buckets {
+ public:
+  // Every key is below `count`.
+  BITFLOCK_NOINLINE Buckets(std::span<const std::size_t> keys, std::size_t count)
+      : starts_(count + 1), order_(keys.size()) {
+    for (const std::size_t key : keys) ++starts_[key];
+    for (std::size_t key = 0; key < count; ++key) starts_[key + 1] += starts_[key];
+    for (std::size_t i = keys.size(); i-- > 0;) order_[--starts_[keys[i]]] = i;
+  }
+
+  std::size_t size() const { return starts_.size() - 1; }
+  std::span<const std::size_t> operator[](std::size_t key) const {
+    return {order_.data() + starts_[key], starts_[key + 1] - starts_[key]};
+  }
+  const std::vector<std::size_t>& order() const { return order_; }
+
+ private:
+  std::vector<std::size_t> starts_;
+  std::vector<std::size_t> order_;
+};
 
 }  // namespace bitflock::detail

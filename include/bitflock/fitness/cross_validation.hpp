@@ -7,13 +7,10 @@
 #include <cmath>
 #include <concepts>
 #include <cstddef>
-#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <span>
-#include <stdexcept>
-#include <string>
 #include <utility>
 #include <vector>
 
@@ -21,6 +18,7 @@
 #include "bitflock/core/mask.hpp"
 #include "bitflock/data/dataset.hpp"
 #include "bitflock/data/folds.hpp"
+#include "bitflock/fitness/cross_validation_fit.hpp"
 #include "bitflock/fitness/cross_validation_plan.hpp"
 #include "bitflock/fitness/cross_validation_svm.hpp"
 #include "bitflock/learn/classifier.hpp"
@@ -40,14 +38,6 @@ struct CrossValidationReport {
 
 namespace detail {
 
-// What one fit says of the samples that it was not given.
-struct FoldOutcome {
-  std::vector<int> predictions{};
-  Eigen::MatrixXd decision_values{};  // only for the hinge loss
-  std::size_t step_limit_hits = 0;
-};
-using FitAndPredict = std::function<FoldOutcome(const Eigen::MatrixXd&, std::span<const int>, const Eigen::MatrixXd&)>;
-
 // All of CrossValidation that does not depend on the classifier's type.
 class Validator {
  public:
@@ -57,7 +47,7 @@ class Validator {
     SvmValidator::Workspace svm;
   };
 
-  Validator(Dataset data, Folds folds, CrossValidationOptions options, FitAndPredict fit)
+  Validator(Dataset&& data, Folds&& folds, CrossValidationOptions options, FitAndPredict&& fit)
       : plan_(std::move(data), std::move(folds), options), costs_(plan_, options.metric), fit_(std::move(fit)) {}
 
   void use_shortcuts(const SvmSettings& settings) {
@@ -71,10 +61,10 @@ class Validator {
 
   Score score(const Mask& mask, Workspace& space, Threshold threshold) const {
     if (mask.size() != plan_.data.features()) {
-      throw std::invalid_argument("the mask has " + std::to_string(mask.size()) + " bits, but the data has " +
-                                  std::to_string(plan_.data.features()) + " features");
+      refuse("the mask has %zu bits, but the data has %zu features", mask.size(), plan_.data.features());
     }
-    space.features.assign(mask.ones().begin(), mask.ones().end());
+    space.features.clear();
+    for (const std::size_t feature : mask.ones()) space.features.push_back(feature);
     Tally& tally = space.tally;
     tally.predictions.resize(plan_.data.samples());
     tally.errors.assign(costs_.kinds(), 0);
@@ -105,15 +95,13 @@ class Validator {
 
   // Borrows a workspace, of which there are as many as there have been simultaneous calls.
   Score score(const Mask& mask, Threshold threshold) const {
-    std::unique_ptr<Workspace> space;
-    if (const std::lock_guard lock(mutex_); !spare_.empty()) {
-      space = std::move(spare_.back());
-      spare_.pop_back();
-    }
-    if (!space) space = std::make_unique<Workspace>();
-    const Score result = score(mask, *space, threshold);
+    std::unique_ptr<Spare> spare;
+    if (const std::lock_guard lock(mutex_); spares_) spare = std::exchange(spares_, std::move(spares_->next));
+    if (!spare) spare = std::make_unique<Spare>();
+    const Score result = score(mask, spare->space, threshold);
     const std::lock_guard lock(mutex_);
-    spare_.push_back(std::move(space));
+    spare->next = std::move(spares_);
+    spares_ = std::move(spare);
     return result;
   }
 
@@ -138,6 +126,11 @@ class Validator {
   }
 
  private:
+  struct Spare {
+    Workspace space;
+    std::unique_ptr<Spare> next;
+  };
+
   struct Cells {  // kept from fold to fold, since fresh memory costs more than filling it
     Eigen::MatrixXd train;
     Eigen::MatrixXd test;
@@ -170,19 +163,19 @@ class Validator {
     const std::vector<std::size_t> train = plan_.folds.train(fold);
     const std::vector<std::size_t>& test = plan_.folds.test(fold);
     const std::vector<int> labels = gather(plan_.data.labels(), train);
-    plan_.write_cells(train, features, cells.train);
-    plan_.write_cells(test, features, cells.test);
-    const FoldOutcome outcome = fit_(cells.train, labels, cells.test);
+    const FoldOutcome outcome =
+        fit_({plan_, train, features, cells.train}, labels, {plan_, test, features, cells.test});
     const std::size_t classes = plan_.training[fold].precedence.size();
     if (outcome.predictions.size() != test.size() ||
         (hinge() && (row_count(outcome.decision_values) != test.size() ||
                      column_count(outcome.decision_values) != pair_count(classes)))) {
-      throw std::invalid_argument(
+      refuse(
           "classifier: it must give a prediction for each sample, and any decision values for "
           "each sample and pair of classes");
     }
-    std::vector<std::size_t> place{0};  // of each class among those trained
-    for (const std::size_t count : plan_.training[fold].counts) place.push_back(place.back() + (count > 0 ? 1 : 0));
+    const std::vector<std::size_t>& counts = plan_.training[fold].counts;
+    std::vector<std::size_t> place(counts.size());  // of each class among those trained
+    for (std::size_t c = 1; c < counts.size(); ++c) place[c] = place[c - 1] + (counts[c - 1] > 0 ? 1 : 0);
     tally.step_limit_hits += outcome.step_limit_hits;
     for (std::size_t k = 0; k < test.size(); ++k) {
       tally.predictions[test[k]] = outcome.predictions[k];
@@ -199,25 +192,8 @@ class Validator {
   std::optional<SvmValidator> svm_;
   mutable std::atomic<std::size_t> step_limit_hits_ = 0;
   mutable std::mutex mutex_;
-  mutable std::vector<std::unique_ptr<Workspace>> spare_;
+  mutable std::unique_ptr<Spare> spares_;
 };
-
-template <Classifier C>
-FitAndPredict fit_and_predict(const C& classifier, bool with_decision_values) {
-  using Model = decltype(classifier.fit(std::declval<const Eigen::MatrixXd&>(), std::span<const int>{}));
-  if (with_decision_values && !MarginPredictor<Model>) {
-    throw std::invalid_argument("metric: the hinge loss needs a model with decision_values(x), such as an SVM's");
-  }
-  return [=](const Eigen::MatrixXd& train, std::span<const int> labels, const Eigen::MatrixXd& test) {
-    const Model model = classifier.fit(train, labels);
-    FoldOutcome outcome{model.predict(test)};
-    if constexpr (MarginPredictor<Model>) {
-      if (with_decision_values) outcome.decision_values = model.decision_values(test);
-    }
-    if constexpr (requires { std::size_t{model.step_limit_hits}; }) outcome.step_limit_hits = model.step_limit_hits;
-    return outcome;
-  };
-}
 
 }  // namespace detail
 

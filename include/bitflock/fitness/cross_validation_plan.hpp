@@ -7,14 +7,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <stdexcept>
-#include <string>
 #include <utility>
 #include <vector>
 
 #include "bitflock/core/error.hpp"
 #include "bitflock/core/fitness.hpp"
 #include "bitflock/core/mask.hpp"
+#include "bitflock/core/text.hpp"
 #include "bitflock/data/dataset.hpp"
 #include "bitflock/data/folds.hpp"
 #include "bitflock/learn/classifier.hpp"
@@ -37,20 +36,23 @@ struct CrossValidationOptions {
 namespace detail {
 
 inline void require_classes(const Dataset& data, bool allow_single_samples) {
-  if (!data.labelled()) throw DataError("cross-validation needs class labels");
+  if (!data.labelled()) refuse<DataError>("cross-validation needs class labels");
   const std::vector<std::size_t> counts = data.class_counts();
-  const auto absent = static_cast<std::size_t>(std::count(counts.begin(), counts.end(), 0));
-  if (counts.size() - absent < 2) {
-    throw DataError("every sample is of class " + data.class_names()[data.labels()[0]] + "; two classes are needed");
+  const auto first = static_cast<std::size_t>(data.labels()[0]);
+  if (counts[first] == data.samples()) {
+    throw DataError(concatenate("every sample is of class ", data.class_names()[first], "; two classes are needed"));
   }
   const auto singles = static_cast<std::size_t>(std::count(counts.begin(), counts.end(), 1));
   if (singles == 0 || allow_single_samples) return;
   if (2 * singles > data.samples()) {
-    throw DataError(std::to_string(singles) + " of the " + std::to_string(data.samples()) +
-                    " labels occur only once: they look like an id column or a measurement, not classes");
+    refuse<DataError>(
+        "%zu of the %zu labels occur only once: they look like an id column or a measurement, not classes", singles,
+        data.samples());
   }
-  throw DataError("class " + data.class_names()[std::find(counts.begin(), counts.end(), 1) - counts.begin()] +
-                  " has only one sample, so it cannot be both learnt and tested");
+  std::size_t single = 0;
+  while (counts[single] != 1) ++single;
+  throw DataError(concatenate("class ", data.class_names()[single],
+                              " has only one sample, so it cannot be both learnt and tested"));
 }
 
 struct ValidationPlan {
@@ -68,30 +70,39 @@ struct ValidationPlan {
   std::vector<double> scales;
   std::vector<int> complete;  // whether a feature has no missing cell
 
-  ValidationPlan(Dataset dataset, Folds partition, CrossValidationOptions settings)
-      : data(std::move(dataset)), folds(std::move(partition)), options(settings), counts(data.class_counts()) {
+  ValidationPlan(Dataset&& dataset, Folds&& partition, CrossValidationOptions settings)
+      : data(std::move(dataset)),
+        folds(std::move(partition)),
+        options(settings),
+        counts(data.class_counts()),
+        training(folds.count()),
+        means(data.features()),
+        scales(data.features()),
+        complete(data.features()) {
     require_classes(data, options.allow_single_samples);
     if (folds.samples() != data.samples()) {
-      throw std::invalid_argument("folds: they cover " + std::to_string(folds.samples()) +
-                                  " samples, but the data has " + std::to_string(data.samples()));
+      refuse("folds: they cover %zu samples, but the data has %zu", folds.samples(), data.samples());
     }
     for (std::size_t j = 0; j < data.features(); ++j) {
       const Moments m = moments(column(j), data.samples());
-      means.push_back(m.mean);
-      complete.push_back(m.count == data.samples() ? 1 : 0);
-      scales.push_back(options.standardize && m.variance > 0 ? 1 / std::sqrt(m.variance) : 1);
+      means[j] = m.mean;
+      complete[j] = m.count == data.samples() ? 1 : 0;
+      scales[j] = options.standardize && m.variance > 0 ? 1 / std::sqrt(m.variance) : 1;
     }
-    const ClassIndex index(data.labels());
-    for (std::size_t fold = 0; fold < folds.count(); ++fold) training.push_back(describe(fold, index));
+    for (std::size_t fold = 0; fold < folds.count(); ++fold) describe(fold);
   }
 
   std::size_t label(std::size_t sample) const { return static_cast<std::size_t>(data.labels()[sample]); }
-  const double* column(std::size_t feature) const { return data.x().data() + (feature * data.samples()); }
+  const double* column(std::size_t feature) const { return column_of(data.x(), feature); }
 
   // The cells as a classifier sees them: scaled if that was asked for, and with none missing.
-  void write_cells(std::span<const std::size_t> samples, std::span<const std::size_t> features,
-                   Eigen::MatrixXd& x) const {
-    x.resize(static_cast<Eigen::Index>(samples.size()), static_cast<Eigen::Index>(features.size()));
+  BITFLOCK_NOINLINE const Eigen::MatrixXd& write_cells(std::span<const std::size_t> samples,
+                                                       std::span<const std::size_t> features,
+                                                       Eigen::MatrixXd& x) const {
+    if (row_count(x) != samples.size() || column_count(x) != features.size()) {
+      x.resize(0, 0);
+      x = fresh_matrix(samples.size(), features.size());
+    }
     double* out = x.data();
     for (const std::size_t j : features) {
       const double* from = column(j);
@@ -99,25 +110,27 @@ struct ValidationPlan {
       const double origin = options.standardize ? mean : 0;
       const double scale = scales[j];
       if (complete[j] != 0) {
+        BITFLOCK_UNROLL
         for (const std::size_t i : samples) *out++ = (from[i] - origin) * scale;
       } else {
         for (const std::size_t i : samples) *out++ = ((std::isnan(from[i]) ? mean : from[i]) - origin) * scale;
       }
     }
+    return x;
   }
 
  private:
-  Fold describe(std::size_t fold, const ClassIndex& index) const {
-    Fold part{counts};
+  void describe(std::size_t fold) {
+    Fold& part = training[fold];
+    part.counts = counts;
     for (const std::size_t i : folds.test(fold)) --part.counts[label(i)];
-    for (const std::vector<std::size_t>& members : index.members) {
-      const auto first = std::find_if(members.begin(), members.end(),
-                                      [&](std::size_t i) { return folds.fold_of_each_sample()[i] != fold; });
-      if (first != members.end()) part.precedence.push_back(*first);
+    std::vector<std::size_t> unmet = part.counts;
+    for (std::size_t i = 0, left = data.samples() - folds.test(fold).size(); left > 0; ++i) {
+      const std::size_t c = label(i);
+      if (unmet[c] == 0 || folds.fold_of_each_sample()[i] == fold) continue;
+      left -= std::exchange(unmet[c], 0);
+      part.precedence.push_back(c);
     }
-    std::sort(part.precedence.begin(), part.precedence.end());
-    for (std::size_t& sample : part.precedence) sample = label(sample);
-    return part;
   }
 };
 
@@ -125,16 +138,16 @@ struct ValidationPlan {
 // accuracy. Errors are counted by that cost, so that equal scores are equal to the last bit wherever the errors fall.
 class ErrorCosts {
  public:
-  ErrorCosts(const ValidationPlan& plan, Metric metric) {
+  ErrorCosts(const ValidationPlan& plan, Metric metric) : kind_of_(plan.data.samples()) {
     const bool balanced = metric == Metric::balanced_accuracy;
     const auto absent = static_cast<std::size_t>(std::count(plan.counts.begin(), plan.counts.end(), 0));
     const std::size_t parts = balanced ? plan.counts.size() - absent : plan.folds.count();
     for (std::size_t i = 0; i < plan.data.samples(); ++i) {
       const std::size_t size =
           balanced ? plan.counts[plan.label(i)] : plan.folds.test(plan.folds.fold_of_each_sample()[i]).size();
-      const auto found = std::find(divisors_.begin(), divisors_.end(), parts * size);
-      kind_of_.push_back(found - divisors_.begin());
-      if (found == divisors_.end()) divisors_.push_back(parts * size);
+      const std::size_t divisor = parts * size;
+      while (kind_of_[i] < kinds() && divisors_[kind_of_[i]] != divisor) ++kind_of_[i];
+      if (kind_of_[i] == kinds()) divisors_.push_back(divisor);
     }
   }
 

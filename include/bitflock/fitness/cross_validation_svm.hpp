@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "bitflock/core/simd.hpp"
+#include "bitflock/core/vectors.hpp"
 #include "bitflock/fitness/cross_validation_plan.hpp"
 #include "bitflock/learn/classifier.hpp"
 #include "bitflock/learn/columns.hpp"
@@ -46,14 +47,11 @@ class SvmValidator {
         settings_(std::move(settings)),
         classes_(plan.counts.size()),
         stride_(simd::padded(plan.data.samples())),
-        x_(stride_ * plan.data.features()),
-        members_(classes_),
+        x_(stride_ * plan.data.features() <= most_copied ? stride_ * plan.data.features() : 0),
+        members_(std::vector<std::size_t>(plan.data.labels().begin(), plan.data.labels().end()), classes_),
         pairs_(pair_count(classes_)),
         sides_(classes_ * classes_) {
-    for (std::size_t j = 0; j < plan.data.features(); ++j) {
-      recentre(plan.column(j), plan.data.samples(), plan.means[j], plan.scales[j], x_.data() + (j * stride_));
-    }
-    for (std::size_t i = 0; i < plan.data.samples(); ++i) members_[plan.label(i)].push_back(i);
+    for (std::size_t j = 0; j * stride_ < x_.size(); ++j) convert(j, x_.data() + (j * stride_));
     for (std::size_t a = 0; a < classes_; ++a) {
       for (std::size_t b = a + 1; b < classes_; ++b) {
         const auto pair = static_cast<std::uint32_t>(pair_index(a, b, classes_));
@@ -74,24 +72,28 @@ class SvmValidator {
   bool start(std::span<const std::size_t> features, Workspace& space) const {
     if (!settings_.rbf && plan_.data.samples() > gram_limit / 2 && suits_primal(plan_.data.samples(), features.size()))
       return false;
-    space.gram.compute(
-        plan_.data.samples(), features.size(), settings_.gamma_for(features.size()),
-        [&](std::size_t k, float* out) { std::copy_n(x_.data() + (features[k] * stride_), stride_, out); });
-    space.whole.resize(pairs_.size());
+    space.gram.compute(plan_.data.samples(), features.size(), settings_.gamma_for(features.size()),
+                       [&](std::size_t k, float* out) {
+                         if (x_.empty()) return convert(features[k], out);
+                         std::copy_n(x_.data() + (features[k] * stride_), stride_, out);
+                       });
+    if (space.whole.size() != pairs_.size()) renew(space.whole, pairs_.size());
     space.running.clear();
     for (std::size_t p = 0; p < pairs_.size(); ++p) {
       const auto [a, b] = pairs_[p];
       DualSolver& solver = space.whole[p];
       solver.reset(space.gram);
-      for (const std::size_t i : members_[a]) solver.include(i, costs_[a]);
-      for (const std::size_t i : members_[b]) solver.include(i, -costs_[b]);
+      for (const std::size_t c : {a, b}) {
+        for (const std::size_t i : members_[c]) solver.include(i, c == a ? costs_[c] : -costs_[c]);
+      }
       solver.aim(first_gap);
       space.running.push_back(&solver);
     }
     DualSolver::solve(space.running);
-    return settings_.rbf || std::all_of(space.whole.begin(), space.whole.end(), [](const DualSolver& solver) {
-             return !solver.exhausted() && solver.precise();
-           });
+    for (const DualSolver& solver : space.whole) {
+      if (!settings_.rbf && (solver.exhausted() || !solver.precise())) return false;
+    }
+    return true;
   }
 
   // How many folds to solve together. Fewer waste less when the evaluation may be cut off.
@@ -101,13 +103,13 @@ class SvmValidator {
   void run(std::size_t first_fold, std::size_t end_fold, Workspace& space, Tally& tally) const {
     const bool hinge = plan_.options.metric == Metric::hinge_loss;
     const std::size_t count = (end_fold - first_fold) * pairs_.size();
-    if (space.parts.size() < count) space.parts.resize(count);
+    if (space.parts.size() < count) renew(space.parts, count);
     space.first_fold = first_fold;
     space.doubts.assign(count, absent);
     space.open.clear();
     for (std::size_t fold = first_fold, part = 0; fold < end_fold; ++fold) {
       const std::vector<std::size_t>& test = plan_.folds.test(fold);
-      space.open.insert(space.open.end(), test.begin(), test.end());
+      for (const std::size_t i : test) space.open.push_back(i);
       for (std::size_t p = 0; p < pairs_.size(); ++p, ++part) {
         const auto [a, b] = pairs_[p];
         if (plan_.training[fold].counts[a] == 0 || plan_.training[fold].counts[b] == 0) continue;
@@ -124,7 +126,11 @@ class SvmValidator {
     }
     while (!space.open.empty()) {
       advance(space, tally);
-      std::erase_if(space.open, [&](std::size_t i) { return vote(i, space, tally.predictions[i]); });
+      std::size_t left = 0;
+      for (const std::size_t i : space.open) {
+        if (!vote(i, space, tally.predictions[i])) space.open[left++] = i;
+      }
+      space.open.resize(left);
     }
     for (std::size_t fold = first_fold; fold < end_fold && hinge; ++fold) {
       const DualSolver* parts = &space.parts[(fold - first_fold) * pairs_.size()];
@@ -137,6 +143,8 @@ class SvmValidator {
   }
 
  private:
+  // Up to so many cells, a copy in single precision saves time. A larger one costs more to make than it saves.
+  static constexpr std::size_t most_copied = std::size_t{1} << 22;
   // Decision values are trusted to within this many gaps. That is no theorem; the tests hold it against LIBSVM.
   static constexpr float caution = 4;
   static constexpr double first_gap = 0.125;
@@ -168,6 +176,10 @@ class SvmValidator {
     }
   };
 
+  void convert(std::size_t feature, float* out) const {
+    recentre(plan_.column(feature), plan_.data.samples(), plan_.means[feature], plan_.scales[feature], out);
+  }
+
   Side side(std::size_t c, std::size_t opponent) const { return sides_[(c * classes_) + opponent]; }
 
   Ballot ballot_of(std::size_t sample, Workspace& space) const {
@@ -196,7 +208,7 @@ class SvmValidator {
     space.doubts[part] = waking;
   }
 
-  std::vector<double> costs_for(const std::vector<std::size_t>& counts) const {
+  BITFLOCK_NOINLINE std::vector<double> costs_for(const std::vector<std::size_t>& counts) const {
     std::size_t samples = 0;
     std::size_t classes = 0;
     for (const std::size_t count : counts) {
@@ -281,8 +293,8 @@ class SvmValidator {
   SvmSettings settings_;
   std::size_t classes_;
   std::size_t stride_;
-  simd::Buffer<float> x_;  // centred and scaled
-  std::vector<std::vector<std::size_t>> members_;
+  simd::Buffer<float> x_;  // centred and scaled; empty for a large table
+  Buckets members_;
   std::vector<Pair> pairs_;
   std::vector<Side> sides_;          // of each class against each other
   std::vector<double> costs_;        // of each class, on all samples

@@ -11,11 +11,12 @@
 #include <utility>
 #include <vector>
 
-#include "bitflock/core/simd.hpp"
+#include "bitflock/core/attributes.hpp"
 #include "bitflock/data/dataset.hpp"
+#include "bitflock/fitness/correlation.hpp"
 #include "bitflock/fitness/discrete_features.hpp"
 #include "bitflock/fitness/rankings.hpp"
-#include "bitflock/learn/columns.hpp"
+#include "bitflock/learn/class_moments.hpp"
 
 namespace bitflock {
 
@@ -26,52 +27,6 @@ enum class MrmrForm {
 };
 
 namespace detail {
-
-// The sum of (x[i] - x_mean) (y[i] - y_mean), over the samples that have both cells.
-struct CentredDot {
-  template <std::size_t Bytes>
-  BITFLOCK_INLINE static double run(const double* x, double x_mean, const double* y, double y_mean, std::size_t n) {
-    using P = simd::Pack<double, Bytes>;
-    P sum = P::all(0);
-    std::size_t i = 0;
-    for (; i + P::width <= n; i += P::width) {
-      const P product = (P::load(x + i) - P::all(x_mean)) * (P::load(y + i) - P::all(y_mean));
-      sum = sum + if_less(P::all(-HUGE_VAL), product, product, P::all(0));
-    }
-    if constexpr (P::width > 1) return sum.sum() + run<1>(x + i, x_mean, y + i, y_mean, n - i);
-    return sum.sum();
-  }
-};
-
-// Of two features, with a missing cell as its feature's mean. It reads the table in place.
-class AbsoluteCorrelation {
- public:
-  explicit AbsoluteCorrelation(Dataset data) : data_(std::move(data)), columns_(data_.features()) {}
-
-  double operator()(std::size_t a, std::size_t b) {
-    const Column& x = column(a);
-    const Column& y = column(b);
-    return std::abs(simd::dispatch<CentredDot>(x.cells, x.mean, y.cells, y.mean, data_.samples())) * x.scale * y.scale;
-  }
-
- private:
-  struct Column {
-    const double* cells = nullptr;  // until first needed
-    double mean = 0;
-    double scale = 0;  // one over the length of the centred column
-  };
-
-  const Column& column(std::size_t feature) {
-    if (columns_[feature].cells != nullptr) return columns_[feature];
-    const double* cells = data_.x().data() + feature * data_.samples();
-    const Moments spread = moments(cells, data_.samples());
-    const double length = std::sqrt(spread.variance * static_cast<double>(spread.count));
-    return columns_[feature] = {cells, spread.mean, length > 0 ? 1 / length : 0};
-  }
-
-  Dataset data_;
-  std::vector<Column> columns_;
-};
 
 // Yields an mRMR ranking one feature at a time.
 class MrmrRanker {
@@ -140,13 +95,21 @@ class MrmrRanker {
   }
 
   Eigen::VectorXd use_correlation(const Dataset& data) {
-    redundancy_ = AbsoluteCorrelation(data);
-    return f_statistics(data.x(), data.labels());
+    const ClassIndex index{data.labels()};
+    ClassMoments moments_of{data.x(), index};
+    Eigen::VectorXd relevance(data.features());
+    std::vector<Moments> overall(data.features());
+    for (std::size_t j = 0; j < data.features(); ++j) {
+      relevance[j] = f_statistic(moments_of(j));
+      overall[j] = pooled(moments_of(j));
+    }
+    redundancy_ = AbsoluteCorrelation(data, overall);
+    return relevance;
   }
 
   Eigen::VectorXd use_information(const Dataset& data) {
     DiscreteFeatures features(data);
-    Eigen::VectorXd relevance = Eigen::VectorXd::Zero(data.x().cols());
+    Eigen::VectorXd relevance = filled_vector(data.features(), 0);
     for (const std::size_t feature : features.informative()) {
       relevance[feature] = features.with_class(features.slot(feature)).mutual;
     }

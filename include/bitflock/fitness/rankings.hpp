@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "bitflock/data/indexing.hpp"
+#include "bitflock/learn/class_moments.hpp"
 #include "bitflock/learn/classifier.hpp"
 #include "bitflock/learn/columns.hpp"
 
@@ -15,36 +16,7 @@ namespace bitflock {
 
 namespace detail {
 
-// The moments of one column after another in each class, over some of the rows.
-class ClassMoments {
- public:
-  // `labels` are those of `rows`, or of all rows if that is empty.
-  explicit ClassMoments(std::span<const int> labels, std::span<const std::size_t> rows = {}) : cells_(labels.size()) {
-    const ClassIndex index{labels};
-    for (const std::vector<std::size_t>& members : index.members) {
-      for (const std::size_t member : members) order_.push_back(rows.empty() ? member : rows[member]);
-      sizes_.push_back(members.size());
-    }
-    moments_.resize(sizes_.size());
-  }
-
-  std::size_t classes() const { return sizes_.size(); }
-
-  const std::vector<Moments>& operator()(const double* column) {
-    gather_into(cells_, column, order_);
-    const double* cells = cells_.data();
-    for (std::size_t c = 0; c < sizes_.size(); cells += sizes_[c++]) moments_[c] = moments(cells, sizes_[c]);
-    return moments_;
-  }
-
- private:
-  std::vector<std::size_t> order_;  // the rows, class by class
-  std::vector<std::size_t> sizes_;
-  std::vector<double> cells_;
-  std::vector<Moments> moments_;
-};
-
-inline double f_statistic(const std::vector<Moments>& classes) {
+inline double f_statistic(std::span<const Moments> classes) {
   double samples = 0;
   double present = 0;
   double sum = 0;
@@ -72,9 +44,10 @@ inline double f_statistic(const std::vector<Moments>& classes) {
 // A constant column scores 0. One that is constant within each class scores a huge, finite value.
 inline Eigen::VectorXd f_statistics(const Eigen::MatrixXd& x, std::span<const int> labels) {
   if (detail::row_count(x) != labels.size()) throw DataError("the F-test needs one label a sample");
-  detail::ClassMoments moments_of{labels};
+  const detail::ClassIndex index{labels};
+  detail::ClassMoments moments_of{x, index};
   Eigen::VectorXd f(x.cols());
-  for (Eigen::Index j = 0; j < x.cols(); ++j) f[j] = detail::f_statistic(moments_of(x.col(j).data()));
+  for (Eigen::Index j = 0; j < x.cols(); ++j) f[j] = detail::f_statistic(moments_of(j));
   return f;
 }
 

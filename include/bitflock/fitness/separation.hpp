@@ -15,8 +15,43 @@
 #include "bitflock/data/dataset.hpp"
 #include "bitflock/learn/classifier.hpp"
 #include "bitflock/learn/columns.hpp"
+#include "bitflock/learn/symmetric.hpp"
 
 namespace bitflock {
+namespace detail {
+
+// The rows of S = L D L' for some features, each followed by its class means.
+struct Elimination {
+  std::vector<std::size_t> features{};
+  simd::Buffer<double> factor{};
+  std::vector<double> pivots{};
+  std::vector<double> multipliers{};
+  std::vector<double> distances{};
+};
+
+// One step of S = L D L': takes the earlier rows out of row `step`, whose own feature is in `column`, from column
+// `first` on. Returns one over the variance that remains.
+struct Eliminate {
+  template <std::size_t Bytes>
+  BITFLOCK_INLINE static double run(Elimination& scratch, std::size_t stride, std::size_t step, std::size_t column,
+                                    std::size_t first) {
+    double* const factor = scratch.factor.data();
+    double* const row = factor + (step * stride);
+    for (std::size_t u = 0; u < step; ++u) scratch.multipliers[u] = -factor[(u * stride) + column] * scratch.pivots[u];
+    AddColumns<true, true>::run<Bytes>(row + first, stride - first, Strided<double>{factor + first, stride},
+                                       scratch.multipliers.data(), step);
+    return scratch.pivots[step] = 1 / row[column];
+  }
+};
+
+struct EliminateAll {
+  template <std::size_t Bytes>
+  BITFLOCK_INLINE static void run(Elimination& scratch, std::size_t size, std::size_t stride) {
+    for (std::size_t i = 0; i < size; ++i) Eliminate::run<Bytes>(scratch, stride, i, i, i / 8 * 8);
+  }
+};
+
+}  // namespace detail
 
 // With features standardised, class means m, and W the mean of the classes' covariance matrices, classes a and b lie
 //   d2(a, b) = (m[a] - m[b])' S^-1 (m[a] - m[b]),   S = (W + r I) / (1 + r),   r = prior_samples / samples
@@ -30,13 +65,7 @@ class Separation {
   static constexpr std::size_t min_size = 1;
   static constexpr std::size_t max_features = 5000;  // it keeps a table of features by features
 
-  struct Workspace {
-    std::vector<std::size_t> features{};
-    detail::simd::Buffer<double> factor{};
-    std::vector<double> pivots{};
-    std::vector<double> multipliers{};
-    std::vector<double> distances{};
-  };
+  using Workspace = detail::Elimination;
 
   // `prior_samples` is how many samples' worth of belief it starts with that features are uncorrelated.
   explicit Separation(const Dataset& data, double prior_samples = 150) : features_(data.features()) {
@@ -60,21 +89,21 @@ class Separation {
 
   double operator()(const Mask& mask, Workspace& scratch) const {
     if (mask.size() != features_) {
-      throw std::invalid_argument("the mask has " + std::to_string(mask.size()) + " bits for " +
-                                  std::to_string(features_) + " features");
+      detail::refuse("the mask has %zu bits for %zu features", mask.size(), features_);
     }
-    scratch.features.assign(mask.ones().begin(), mask.ones().end());
-    const std::size_t size = scratch.features.size();
+    const std::size_t size = mask.count();
     const std::size_t stride = detail::simd::padded<double>(size + classes_);
-    scratch.factor.assign(size * stride, 0);
-    scratch.distances.assign(detail::pair_count(classes_), 0);
+    prepare(scratch, size, stride);
+    std::copy(mask.ones().begin(), mask.ones().end(), scratch.features.begin());
     for (std::size_t i = 0; i < size; ++i) {
       const double* source = &table_(0, scratch.features[i]);
       double* row = &scratch.factor[i * stride];
       for (std::size_t j = i; j < size; ++j) row[j] = source[scratch.features[j]];
-      std::copy_n(source + features_, classes_, row + size);
-      const double pivot = eliminate(scratch, stride, i, i, i / 8 * 8);
-      add_distances(row + size, pivot, scratch.distances);
+      for (std::size_t c = 0; c < classes_; ++c) row[size + c] = source[features_ + c];
+    }
+    detail::simd::dispatch<detail::EliminateAll>(scratch, size, stride);
+    for (std::size_t i = 0; i < size; ++i) {
+      add_distances(&scratch.factor[(i * stride) + size], scratch.pivots[i], scratch.distances);
     }
     return soft_minimum(scratch.distances);
   }
@@ -83,19 +112,23 @@ class Separation {
   std::vector<std::size_t> forward(std::size_t size, std::span<const std::size_t> start = {}) const {
     size = std::min(std::max(size, start.size()), features_);
     const auto stride = static_cast<std::size_t>(table_.rows());
-    Workspace scratch{.factor = detail::simd::Buffer<double>(size * stride),
-                      .distances = std::vector<double>(detail::pair_count(classes_))};
+    Workspace scratch;
+    prepare(scratch, size, stride);
     // What the chosen features leave unexplained of each feature's variance and class means.
-    Eigen::VectorXd variances = table_.diagonal();
-    Eigen::MatrixXd means = table_.middleRows(features_, classes_);
+    Eigen::VectorXd variances(features_);
+    Eigen::MatrixXd means(classes_, features_);
+    for (std::size_t j = 0; j < features_; ++j) {
+      variances[j] = table_(j, j);
+      std::copy_n(&table_(features_, j), classes_, &means(0, j));
+    }
     Mask chosen(features_);
     for (std::size_t step = 0; step < size; ++step) {
       const std::size_t next = step < start.size() ? start[step] : best_addition(chosen, variances, means, scratch);
       chosen.set(next);
-      scratch.features.push_back(next);
+      scratch.features[step] = next;
       double* row = &scratch.factor[step * stride];
       std::copy_n(&table_(0, next), stride, row);
-      const double pivot = eliminate(scratch, stride, step, next, 0);
+      const double pivot = detail::simd::dispatch<detail::Eliminate>(scratch, stride, step, next, std::size_t{0});
       add_distances(row + features_, pivot, scratch.distances);
       for (std::size_t j = 0; j < features_; ++j) {
         const double overlap = row[j] * pivot;
@@ -112,37 +145,37 @@ class Separation {
  private:
   void tabulate(const Dataset& data, const detail::ClassIndex& index, double ridge) {
     const std::size_t n = data.samples();
-    table_.setZero(detail::simd::padded<double>(features_ + classes_), features_);
-    Eigen::MatrixXd residuals(n, features_);
+    table_ = detail::filled_matrix(detail::simd::padded<double>(features_ + classes_), features_, 0);
+    const std::size_t stride = detail::column_stride(n);
+    detail::simd::Buffer<double> residuals(stride * features_);
     for (std::size_t j = 0; j < features_; ++j) {
-      double* column = &residuals(0, j);
+      double* column = &residuals[j * stride];
       const detail::Moments all = detail::moments(&data.x()(0, j), n);
       detail::recentre(&data.x()(0, j), n, all.mean, all.variance > 0 ? 1 / std::sqrt(all.variance) : 0, column);
       for (std::size_t c = 0; c < classes_; ++c) {
         const auto members = static_cast<double>(index.members[c].size());
-        double& mean = table_(features_ + c, j);
-        for (const std::size_t i : index.members[c]) mean += column[i];
-        mean /= members;
+        double sum = 0;
+        for (const std::size_t i : index.members[c]) sum += column[i];
+        const double mean = table_(features_ + c, j) = sum / members;
         const double weight = 1 / std::sqrt(members * static_cast<double>(classes_) * (1 + ridge));
         for (const std::size_t i : index.members[c]) column[i] = (column[i] - mean) * weight;
       }
-      for (std::size_t k = 0; k <= j; ++k) table_(k, j) = table_(j, k) = detail::dot(&residuals(0, k), column, n);
+    }
+    detail::Symmetric products;
+    products.reset(features_);
+    products.add_products({residuals.data(), stride}, {residuals.data(), stride}, n);
+    for (std::size_t j = 0; j < features_; ++j) {
+      for (std::size_t k = 0; k <= j; ++k) table_(j, k) = table_(k, j) = products(k, j);
       table_(j, j) += ridge / (1 + ridge);
     }
   }
 
-  // One step of S = L D L': takes the earlier rows out of row `step`, whose own feature is in `column`, from column
-  // `first` on. Returns one over the variance that remains.
-  static double eliminate(Workspace& scratch, std::size_t stride, std::size_t step, std::size_t column,
-                          std::size_t first) {
-    scratch.multipliers.resize(step);
-    double* const factor = scratch.factor.data();
-    scratch.pivots.resize(step + 1);
-    for (std::size_t u = 0; u < step; ++u) scratch.multipliers[u] = -factor[(u * stride) + column] * scratch.pivots[u];
-    double* const row = factor + (step * stride);
-    detail::add_columns(row + first, stride - first, detail::Strided<double>{factor + first, stride},
-                        scratch.multipliers.data(), step);
-    return scratch.pivots[step] = 1 / row[column];
+  void prepare(Workspace& scratch, std::size_t size, std::size_t stride) const {
+    scratch.features.resize(size);
+    scratch.pivots.resize(size);
+    scratch.multipliers.resize(size);
+    scratch.factor.assign(size * stride, 0);
+    scratch.distances.assign(detail::pair_count(classes_), 0);
   }
 
   // Adds what one more feature gives each pair of classes, from its unexplained class means.

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "bitflock/core/attributes.hpp"
 #include "bitflock/data/dataset.hpp"
 #include "bitflock/io/fields.hpp"
 #include "bitflock/io/grid.hpp"
@@ -22,6 +23,7 @@ inline bool is_arff_start(std::string_view line) {
   return same_but_for_case(keyword, "@relation") || same_but_for_case(keyword, "@attribute");
 }
 
+BITFLOCK_LAZY
 class ArffReader {
  public:
   ArffReader(Lines& lines, const ReadOptions& options)
@@ -142,7 +144,7 @@ class ArffReader {
   // Nominal attributes whose labels are all numbers are features, unless they may be the class: the first, the last, or
   // one named like it. Nothing in the format marks the class.
   void take(Grid& grid) {
-    const Places rows = places(0, grid.rows());
+    const Places rows = first_indices(grid.rows());
     const auto coded = [&](std::size_t c) { return std::all_of(levels_[c].begin(), levels_[c].end(), is_number); };
     const bool one_nominal = nominals_.size() == 1;
     const bool named = class_given_ || std::any_of(names_.begin(), names_.end(),

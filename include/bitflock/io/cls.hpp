@@ -9,6 +9,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "bitflock/core/attributes.hpp"
 #include "bitflock/io/fields.hpp"
 #include "bitflock/io/table.hpp"
 
@@ -24,7 +25,8 @@ inline bool is_cls_start(std::span<const Line> lines) {
 }
 
 // GSEA's reading: the first name goes to whichever label appears first.
-inline Strings names_by_appearance(const Strings& labels, const Strings& names) {
+BITFLOCK_LAZY
+Strings names_by_appearance(const Strings& labels, const Strings& names) {
   std::unordered_map<std::string_view, std::size_t> order;
   Strings named;
   for (const std::string& label : labels) named.push_back(names[order.emplace(label, order.size()).first->second]);
@@ -44,8 +46,9 @@ inline std::optional<Strings> names_by_index(const Strings& labels, const String
   return std::nullopt;
 }
 
-inline Strings name_cls_labels(const Lines& lines, std::size_t line, const Strings& labels, const Strings& names,
-                               const ReadOptions& options) {
+BITFLOCK_LAZY
+Strings name_cls_labels(const Lines& lines, std::size_t line, const Strings& labels, const Strings& names,
+                        const ReadOptions& options) {
   const std::unordered_set<std::string_view> known(names.begin(), names.end());
   if (names.empty() || std::all_of(labels.begin(), labels.end(), [&](auto& label) { return known.contains(label); }))
     return labels;
@@ -66,7 +69,8 @@ inline Strings name_cls_labels(const Lines& lines, std::size_t line, const Strin
                  " (--cls-codes appearance). Give that option, or write class names in place of the codes");
 }
 
-inline Table read_cls(Lines& lines, const ReadOptions& options) {
+BITFLOCK_LAZY
+Table read_cls(Lines& lines, const ReadOptions& options) {
   const Line count_line = lines.expect("its counts");
   const Strings counts = split_words(count_line.text);
   if (counts.size() != 3)

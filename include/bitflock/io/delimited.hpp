@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "bitflock/core/attributes.hpp"
 #include "bitflock/data/dataset.hpp"
 #include "bitflock/io/column_checks.hpp"
 #include "bitflock/io/grid.hpp"
@@ -29,6 +30,7 @@ inline std::vector<bool> mark_given(const Strings& names, const ReadOptions& opt
   return given;
 }
 
+BITFLOCK_LAZY
 class DelimitedReader {
  public:
   // `sheet` has the ids of the table's sample sheet, or is null. With `all_text`, every cell keeps its spelling.

@@ -54,7 +54,22 @@ class Fields {
     return word;
   }
 
-  // Takes the next field only if it is a number. This is the path of nearly every cell.
+  // Takes fields while they are short numbers, up to `most`, and gives their count. This is the path of nearly every
+  // cell. A field's end is found apart from its digits, so that the processor can work on several numbers at once.
+  std::size_t take_short_numbers(char mark, double* values, std::size_t most) {
+    const char separator = dialect_.separator;
+    const char* p = next_;
+    std::size_t count = 0;
+    for (; count < most && EightBytes::fit(p, end_, 1); ++count) {
+      const char* const stop = p + 1 + EightBytes(p + 1).place_of(separator);
+      if (*stop != separator || !scan_short_number(p, stop, mark, values[count])) break;
+      p = stop + 1;
+    }
+    next_ = p;
+    return count;
+  }
+
+  // Takes the next field only if it is a number.
   bool take_number(char mark, double& value) {
     const char* p = next_;
     while (p != end_ && *p == ' ') ++p;
@@ -157,7 +172,9 @@ inline Dialect find_dialect(std::span<const Line> lines) {
     std::size_t fields = 0;
     std::vector<std::size_t> widths;
     for (const Line& line : lines) {
-      const Strings cells = split_fields(line.text.substr(0, 2048), {separator});
+      const std::string_view start = line.text.substr(0, 2048);
+      if (separator != ' ' && start.find(separator) == std::string_view::npos) continue;
+      const Strings cells = split_fields(start, {separator});
       if (cells.size() < 2) continue;
       widths.push_back(cells.size());
       fields += cells.size();

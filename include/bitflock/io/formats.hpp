@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "bitflock/core/attributes.hpp"
 #include "bitflock/io/arff.hpp"
 #include "bitflock/io/cls.hpp"
 #include "bitflock/io/delimited.hpp"
@@ -62,7 +63,8 @@ inline Format find_format(Lines& lines) {
   return Format::delimited;
 }
 
-inline Table read_format(Format format, Lines& lines, const ReadOptions& options, const SheetIds* sheet) {
+BITFLOCK_LAZY
+Table read_format(Format format, Lines& lines, const ReadOptions& options, const SheetIds* sheet) {
   switch (format) {
     case Format::gct:
       return read_gct(lines);
@@ -83,13 +85,15 @@ inline Table read_format(Format format, Lines& lines, const ReadOptions& options
 }
 
 // `sheet` has the ids of the file's sample sheet, or is null.
-inline Table read_table(const std::filesystem::path& path, const ReadOptions& options, const SheetIds* sheet) {
+BITFLOCK_LAZY
+Table read_table(const std::filesystem::path& path, const ReadOptions& options, const SheetIds* sheet) {
   Lines lines(path, options);
   return read_format(find_format(lines), lines, options, sheet);
 }
 
 // A file that gives facts about samples. In a delimited one, numbers are facts too, and one lone line is all labels.
-inline Table read_sheet(const std::filesystem::path& path, ReadOptions options) {
+BITFLOCK_LAZY
+Table read_sheet(const std::filesystem::path& path, ReadOptions options) {
   options.expected.reset();
   Lines lines(path, options);
   const Format format = find_format(lines);

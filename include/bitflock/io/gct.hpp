@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "bitflock/core/attributes.hpp"
 #include "bitflock/io/fields.hpp"
 #include "bitflock/io/grid.hpp"
 #include "bitflock/io/table.hpp"
@@ -32,11 +33,12 @@ inline Grid read_gene_rows(Lines& lines, Dialect dialect, Strings header, std::s
   }
   table.samples_in = SamplesIn::columns;
   table.framing = {grid.names()[id_column]};
-  table.feature_names = grid.column_text(id_column, places(0, grid.rows()));
+  table.feature_names = grid.column_text(id_column, first_indices(grid.rows()));
   return grid;
 }
 
-inline Table read_gct(Lines& lines) {
+BITFLOCK_LAZY
+Table read_gct(Lines& lines) {
   const std::string version = split_words(lines.expect("its version").text)[0].substr(1);
   Table table{.format = "GCT " + version};
   const Line count_line = lines.expect("its counts");
@@ -73,7 +75,7 @@ inline Table read_gct(Lines& lines) {
     table.annotations.push_back({facts.text(row, 0), facts.row_text(row, samples)});
   }
   Grid grid = read_gene_rows(lines, dialect, std::move(header), 0, first_sample, counts[0], count_line.number, table);
-  table.x = grid.take_matrix(places(0, grid.rows()), samples, SamplesIn::columns);
+  table.x = grid.take_matrix(first_indices(grid.rows()), samples, SamplesIn::columns);
   return table;
 }
 

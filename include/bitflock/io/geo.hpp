@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "bitflock/core/attributes.hpp"
 #include "bitflock/io/fields.hpp"
 #include "bitflock/io/grid.hpp"
 #include "bitflock/io/table.hpp"
@@ -22,6 +23,7 @@ inline bool is_geo_start(std::string_view line) {
   return starts_with_geo_key(line, "!Series_") || starts_with_geo_key(line, "!Sample_");
 }
 
+BITFLOCK_LAZY
 class GeoReader {
  public:
   explicit GeoReader(Lines& lines) : lines_(lines) {}
@@ -45,7 +47,7 @@ class GeoReader {
     for (line = lines_.expect(end); !starts_with_geo_key(line.text, end); line = lines_.expect(end))
       grid.add(line, dialect);
     check_rows(grid.rows(), line.number);
-    const Places rows = places(0, grid.rows());
+    const Places rows = first_indices(grid.rows());
     table_.feature_names = grid.column_text(0, rows);
     table_.x = grid.take_matrix(rows, places(1, header.size()), SamplesIn::columns);
     return std::move(table_);

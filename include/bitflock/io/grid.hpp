@@ -15,7 +15,8 @@
 #include <string_view>
 #include <vector>
 
-#include "bitflock/data/fresh_matrix.hpp"
+#include "bitflock/data/indexing.hpp"
+#include "bitflock/data/matrix.hpp"
 #include "bitflock/io/fields.hpp"
 #include "bitflock/io/lines.hpp"
 #include "bitflock/io/number.hpp"
@@ -42,6 +43,7 @@ class Grid {
     for (const std::string_view spelling : missing_spellings) box(spelling, nan);
   }
 
+  // Both come before the first row.
   void keep_spelling(std::size_t column) { keep_[column] = Keep::spelling; }
   // For a column that is surely no feature: its numbers also have no say in the decimal mark.
   void keep_as_text(std::size_t column) { keep_[column] = Keep::text; }
@@ -49,11 +51,15 @@ class Grid {
 
   // Adds a line that has a field for each column. Further fields must be empty.
   void add(const Line& line, Dialect dialect) {
-    new_row(line.number);
+    if (runs_.empty()) measure_runs();
+    double* const row = new_row(line.number);
     const std::size_t width = columns();
     Fields fields(line.text, dialect);
     std::size_t column = 0;
-    for (; column < width && fields.more(); ++column) take(column, fields, dialect);
+    while (column < width && fields.more()) {
+      column += fields.take_short_numbers(mark_, row + column, runs_[column]);
+      if (column < width) take(column++, fields, dialect);
+    }
     if (column < width) fail_ragged(line, column, column);
     for (; fields.more(); ++column) {
       if (!fields.take().empty()) fail_ragged(line, split_fields(line.text, dialect).size(), column);
@@ -183,6 +189,11 @@ class Grid {
     return boxed(spellings_.size() - 1);
   }
 
+  void measure_runs() {
+    runs_.resize(columns() + 1);
+    for (std::size_t c = columns(); c-- > 0;) runs_[c] = keep_[c] == Keep::value ? runs_[c + 1] + 1 : 0;
+  }
+
   void count_text(std::size_t column) {
     ++texts_[column];
     ++row_texts_.back();
@@ -247,6 +258,7 @@ class Grid {
   const Lines& lines_;
   Strings names_;
   std::vector<Keep> keep_;
+  std::vector<std::size_t> runs_;  // how many columns in a row, from each one on, keep only values
   std::vector<std::size_t> texts_;
   std::vector<std::size_t> missing_;
   std::vector<Eigen::MatrixXd> blocks_;

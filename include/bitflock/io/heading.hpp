@@ -8,6 +8,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "bitflock/core/attributes.hpp"
 #include "bitflock/io/fields.hpp"
 #include "bitflock/io/lines.hpp"
 #include "bitflock/io/number.hpp"
@@ -71,7 +72,8 @@ inline bool lacks_first_heading(const TopRow& first, std::span<const TopRow> bod
 
 // Whether a line of numbers holds column numbers, as pandas writes them, or whole-number ids: above fractions, or
 // beside the heading of a class.
-inline bool numbers_are_names(const TopRow& first, std::span<const TopRow> body) {
+BITFLOCK_LAZY
+bool numbers_are_names(const TopRow& first, std::span<const TopRow> body) {
   const auto numbers_of = [](const TopRow& row) {
     std::vector<double> numbers;
     for (const std::string& cell : row.cells) {
@@ -93,7 +95,8 @@ inline bool numbers_are_names(const TopRow& first, std::span<const TopRow> body)
 }
 
 // Whether an empty first cell is the corner above the rows' names, as opposed to a missing value.
-inline bool corner_heads_ids(const TopRow& first, std::span<const TopRow> body) {
+BITFLOCK_LAZY
+bool corner_heads_ids(const TopRow& first, std::span<const TopRow> body) {
   const Strings below = cells_below(body, 0);
   if (first.numbers == 0 || !mostly_numbers(body, 0)) return first.numbers == 0 || !looks_like_classes(below);
   const auto could_be_ids = [](std::span<const std::string> cells) {
@@ -104,7 +107,8 @@ inline bool corner_heads_ids(const TopRow& first, std::span<const TopRow> body) 
 }
 
 // In a table of text alone, a heading differs in kind from the ids below it, or is none of the levels below it.
-inline bool heads_text(const TopRow& first, std::span<const TopRow> body) {
+BITFLOCK_LAZY
+bool heads_text(const TopRow& first, std::span<const TopRow> body) {
   if (std::all_of(body.begin(), body.end(), [](const TopRow& row) { return has_digit(row.cell(0)); })) {
     return !has_digit(first.cell(0));
   }
@@ -115,7 +119,8 @@ inline bool heads_text(const TopRow& first, std::span<const TopRow> body) {
 }
 
 // Whether a heading such as "class" or "id", the name of the user's label, or all of a model's features mark a header.
-inline bool has_known_headings(std::span<const TopRow> rows, const ReadOptions& options) {
+BITFLOCK_LAZY
+bool has_known_headings(std::span<const TopRow> rows, const ReadOptions& options) {
   const Strings& cells = rows[0].cells;
   for (std::size_t column = 0; column < cells.size(); ++column) {
     const std::string& cell = cells[column];
@@ -128,7 +133,8 @@ inline bool has_known_headings(std::span<const TopRow> rows, const ReadOptions& 
   return std::ranges::all_of(options.expected->names, [&](const std::string& name) { return present.contains(name); });
 }
 
-inline bool is_header(std::span<const TopRow> rows, const ReadOptions& options) {
+BITFLOCK_LAZY
+bool is_header(std::span<const TopRow> rows, const ReadOptions& options) {
   const TopRow& first = rows.front();
   const std::span<const TopRow> body = rows.subspan(1);
   if (body.empty()) return 2 * first.numbers < first.filled;
@@ -155,7 +161,8 @@ inline bool is_header(std::span<const TopRow> rows, const ReadOptions& options) 
 }
 
 // The place of a header that is plain to see below narrower rows: the details of an export, or a row of group names.
-inline std::size_t find_plain_header(std::span<const TopRow> rows, std::size_t width, const ReadOptions& options) {
+BITFLOCK_LAZY
+std::size_t find_plain_header(std::span<const TopRow> rows, std::size_t width, const ReadOptions& options) {
   for (std::size_t i = 1; i + 1 < rows.size() && i <= 20; ++i) {
     const TopRow& above = rows[i - 1];
     const TopRow& row = rows[i];
@@ -170,7 +177,8 @@ inline std::size_t find_plain_header(std::span<const TopRow> rows, std::size_t w
 }
 
 // The number of rows above the table.
-inline std::size_t count_title_rows(std::span<const TopRow> rows, const ReadOptions& options) {
+BITFLOCK_LAZY
+std::size_t count_title_rows(std::span<const TopRow> rows, const ReadOptions& options) {
   const std::size_t width = median_of(rows.last((rows.size() + 1) / 2), [](auto& row) { return row.filled; });
   const auto is_title = [&](std::size_t i) {
     const TopRow& row = rows[i];
@@ -211,7 +219,8 @@ struct TableTop {
 };
 
 // Reads up to the first row of data. `sheet` has the ids of the table's sample sheet, or is null.
-inline TableTop read_table_top(Lines& lines, const ReadOptions& options, const SheetIds* sheet, bool is_sheet) {
+BITFLOCK_LAZY
+TableTop read_table_top(Lines& lines, const ReadOptions& options, const SheetIds* sheet, bool is_sheet) {
   const std::vector<Line> preview = lines.preview();
   TableTop top{.dialect = find_dialect(preview)};
   if (is_sheet && top.dialect.separator == ' ' && is_label_list(preview)) top.dialect.separator = '\t';

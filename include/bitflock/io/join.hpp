@@ -64,7 +64,7 @@ class Join {
         throw DataError(sheet_name_ + ": the file has " + std::to_string(sheet.samples()) + " entries, but " +
                         data_name + " has " + counted(samples, "sample") + ", and there are no ids to join them by");
       }
-      match_.rows = places(0, samples);
+      match_.rows = first_indices(samples);
       return;
     }
     for (const Strings* own : ids) {

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "bitflock/core/attributes.hpp"
 #include "bitflock/core/error.hpp"
 #include "bitflock/data/dataset.hpp"
 #include "bitflock/io/grid.hpp"
@@ -36,15 +37,18 @@ inline Places find_feature(const Table& table, const std::string& name) {
 inline Places places_without(std::size_t count, const Places& dropped) {
   std::vector<bool> drop(count);
   for (const std::size_t place : dropped) drop[place] = true;
-  Places kept = places(0, count);
+  Places kept = first_indices(count);
   std::erase_if(kept, [&](std::size_t place) { return drop[place]; });
   return kept;
 }
 
-inline void drop_features(Table& table, const Places& dropped) {
+BITFLOCK_LAZY
+void drop_features(Table& table, const Places& dropped) {
   if (dropped.empty()) return;
   const Places kept = places_without(table.x.cols(), dropped);
-  for (std::size_t i = 0; i < kept.size(); ++i) table.x.col(i) = table.x.col(kept[i]);
+  for (std::size_t i = 0; i < kept.size(); ++i) {
+    if (kept[i] != i) std::copy_n(column_of(table.x, kept[i]), table.samples(), column_of(table.x, i));
+  }
   table.x.conservativeResize(Eigen::NoChange, kept.size());
   table.feature_names = gather(table.feature_names, kept);
 }
@@ -52,7 +56,7 @@ inline void drop_features(Table& table, const Places& dropped) {
 inline void drop_samples(Table& table, const Places& dropped) {
   if (dropped.empty()) return;
   const Places kept = places_without(table.samples(), dropped);
-  table.x = table.x(kept, Eigen::seqN(0, table.x.cols())).eval();
+  table.x = rows_of(table.x, kept);
   table.sample_names = gather(table.sample_names, kept);
   for (Annotation& annotation : table.annotations) {
     annotation.values = gather(annotation.values, kept);
@@ -61,12 +65,13 @@ inline void drop_samples(Table& table, const Places& dropped) {
 }
 
 // Makes a numeric column or row an annotation, when the user names it as the class or the group.
-inline void set_feature_aside(Table& table, const std::string& name) {
+BITFLOCK_LAZY
+void set_feature_aside(Table& table, const std::string& name) {
   if (table.feature_names.empty() || !find_name(annotation_names(table), name).empty()) return;
   const Places found = find_name(table.feature_names, name);
   for (const std::size_t feature : found) {
     Annotation annotation{table.feature_names[feature]};
-    for (const double value : table.x.col(feature))
+    for (const double value : std::span(column_of(table.x, feature), table.samples()))
       annotation.values.push_back(std::isnan(value) ? "" : number_text(value));
     table.annotations.push_back(std::move(annotation));
   }
@@ -74,7 +79,8 @@ inline void set_feature_aside(Table& table, const std::string& name) {
 }
 
 // Leaves out the features, annotations or samples of these names. Gives the names that match nothing.
-inline Strings exclude_names(Table& table, const Strings& names) {
+BITFLOCK_LAZY
+Strings exclude_names(Table& table, const Strings& names) {
   Places features;
   Places samples;
   Strings unknown;
@@ -106,7 +112,8 @@ inline Annotations open_annotations(const Table& table, const Annotation* group)
 
 // The annotations that could be the class: those that the format or a name such as "class" marks, or else those whose
 // values repeat, or else those with a name such as "diagnosis", which may have one value in a file of new samples.
-inline Annotations class_candidates(const Table& table, const Annotation* group) {
+BITFLOCK_LAZY
+Annotations class_candidates(const Table& table, const Annotation* group) {
   const auto those = [&](auto&& test) {
     Annotations found = open_annotations(table, group);
     std::erase_if(found, [&](const Annotation* annotation) { return !test(*annotation); });
@@ -133,7 +140,7 @@ inline std::string described(const Annotations& annotations) {
 }
 
 inline bool holds_codes(const Table& table, std::size_t feature) {
-  return looks_like_codes({table.x.col(feature).data(), table.samples()});
+  return looks_like_codes({column_of(table.x, feature), table.samples()});
 }
 
 // The first and last feature, if they hold codes unlike their neighbours, under names unlike a gene's.
@@ -166,7 +173,8 @@ inline std::string place_of(const Annotation& annotation, std::size_t sample, co
 
 // Gives +1, 1 and 1.0 the spelling that comes first. Labels that differ only in letter case may or may not be one
 // class.
-inline void unify_spellings(Annotation& labels, const std::string& file) {
+BITFLOCK_LAZY
+void unify_spellings(Annotation& labels, const std::string& file) {
   std::unordered_map<std::string, std::string> first;
   std::unordered_map<std::string, std::string> respelled;
   for (const std::string& label : distinct_values(labels.values)) {

@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "bitflock/core/attributes.hpp"
 #include "bitflock/io/grid.hpp"
 #include "bitflock/io/lines.hpp"
 #include "bitflock/io/number.hpp"
@@ -31,6 +32,7 @@ inline bool is_libsvm_start(std::string_view line) {
                       : next.starts_with('#') || next.find(':') != std::string_view::npos;
 }
 
+BITFLOCK_LAZY
 class LibsvmReader {
  public:
   LibsvmReader(Lines& lines, const ReadOptions& options) : lines_(lines), expected_(options.expected) {}
@@ -150,7 +152,7 @@ class LibsvmReader {
     constexpr std::size_t band = 64;
     for (std::size_t first = 0; first < width; first += band) {
       const std::size_t last = std::min(first + band, width);
-      x.middleCols(first, last - first).setZero();
+      std::fill(column_of(x, first), column_of(x, last), 0.0);
       for (std::size_t i = 0; i < rows_.size(); ++i) {
         const Row& row = rows_[i];
         std::size_t k = done[i];

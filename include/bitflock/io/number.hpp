@@ -13,6 +13,7 @@
 #include <string>
 #include <string_view>
 
+#include "bitflock/core/attributes.hpp"
 #include "bitflock/io/text.hpp"
 
 namespace bitflock::detail {
@@ -42,14 +43,25 @@ inline double round_decimal(std::string_view text, std::size_t digits_size, long
 // once a number.
 struct EightBytes {
   static constexpr std::uint64_t each = 0x0101010101010101;
-  static bool fit(const char* p, const char* end) { return std::endian::native == std::endian::little && end - p > 8; }
+  // Whether eight bytes and one more follow the next `skipped`.
+  static bool fit(const char* p, const char* end, int skipped = 0) {
+    return std::endian::native == std::endian::little && end - p > 8 + skipped;
+  }
 
   explicit EightBytes(const char* p) {
     std::memcpy(&bytes, p, 8);
     bytes ^= '0' * each;
   }
 
-  int leading_digits() const { return std::countr_zero((bytes | (bytes + 0x76 * each)) & (0x80 * each)) / 8; }
+  // The top bit of each byte that is no digit. Those after a byte outside ASCII may be marked too.
+  std::uint64_t others() const { return (bytes | (bytes + 0x76 * each)) & (0x80 * each); }
+  int leading_digits() const { return std::countr_zero(others()) / 8; }
+
+  // Of the first such character, or 8.
+  int place_of(char c) const {
+    const std::uint64_t rest = bytes ^ (static_cast<unsigned char>(c ^ '0') * each);
+    return std::countr_zero((rest - each) & ~rest & (0x80 * each)) / 8;
+  }
 
   // The number that the first `count` bytes spell.
   std::uint64_t value(int count) const {
@@ -61,6 +73,26 @@ struct EightBytes {
 
   std::uint64_t bytes = 0;
 };
+
+// A minus or none, and then up to eight digits and decimal marks, of which at most one is a mark, and not the first.
+// Eight bytes must be readable after the sign.
+BITFLOCK_INLINE bool scan_short_number(const char* p, const char* stop, char mark, double& value) {
+  static constexpr double divisors[2][8]{{1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7},
+                                         {-1e0, -1e1, -1e2, -1e3, -1e4, -1e5, -1e6, -1e7}};
+  const auto negative = static_cast<std::size_t>(*p == '-');
+  p += negative;
+  EightBytes text(p);
+  if (stop - p > 8 || (text.bytes & 0xFF) > 9) return false;
+  text.bytes <<= 8 * (8 - (stop - p));
+  unsigned decimals = 0;
+  if (const std::uint64_t others = text.others(); others != 0) {
+    decimals = 7 - (static_cast<unsigned>(std::countr_zero(others)) / 8);
+    if ((others & (others - 1)) != 0 || *(stop - 1 - decimals) != mark) return false;
+    text.bytes = ((text.bytes & ((others >> 7) - 1)) << 8) | (text.bytes & ~((others << 1) - 1));
+  }
+  value = static_cast<double>(static_cast<std::int64_t>(text.value(8))) / divisors[negative][decimals];
+  return true;
+}
 
 // Appends the digits at `p` to `value`, and gives their end.
 inline const char* scan_digits(const char* p, const char* end, std::uint64_t& value) {
@@ -85,7 +117,7 @@ struct Digits {
 
 // Digits with at most one decimal mark. A mark among the first eight bytes is cut out, so one conversion does both
 // parts.
-inline Digits scan_mantissa(const char* p, const char* end, char mark) {
+BITFLOCK_INLINE Digits scan_mantissa(const char* p, const char* end, char mark) {
   if (EightBytes::fit(p, end)) {
     EightBytes text(p);
     if (const int whole = text.leading_digits(); whole < 8) {
@@ -167,20 +199,12 @@ inline std::optional<double> to_number(std::string_view text, char mark = '.') {
 }
 
 inline bool is_number(std::string_view text) { return to_number(text) || to_number(text, ','); }
-inline bool is_whole(double value) { return value == std::floor(value); }
 
 // A count or an index; one too large for any table gives 10^18.
 inline std::optional<std::size_t> to_count(std::string_view text) {
   const std::optional<double> value = to_number(text);
   if (!value || *value < 0 || !is_whole(*value)) return std::nullopt;
   return static_cast<std::size_t>(std::min(*value, std::min(1e18, static_cast<double>(SIZE_MAX))));
-}
-
-// The shortest text that reads back as `value`, with whole numbers written out in full.
-inline std::string number_text(double value) {
-  if (is_whole(value) && std::abs(value) < 1e18) return std::to_string(static_cast<long long>(value));
-  std::array<char, 32> text{};
-  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr};
 }
 
 inline bool is_infinity(std::string_view text) {

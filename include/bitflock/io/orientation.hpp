@@ -8,6 +8,7 @@
 #include <string>
 #include <utility>
 
+#include "bitflock/core/attributes.hpp"
 #include "bitflock/data/dataset.hpp"
 #include "bitflock/io/grid.hpp"
 #include "bitflock/io/roles.hpp"
@@ -41,6 +42,7 @@ inline bool is_code_row(const Grid& grid, const Roles& roles, std::size_t row, c
   return kind == Heading::label || (!could_be_gene && looks_like_classes(grid.row_text(row, columns)));
 }
 
+BITFLOCK_LAZY
 class OrientationFinder {
  public:
   OrientationFinder(const Grid& grid, const Strings& names, const Roles& roles, const ReadOptions& options,

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "bitflock/core/attributes.hpp"
 #include "bitflock/core/error.hpp"
 #include "bitflock/data/dataset.hpp"
 #include "bitflock/io/formats.hpp"
@@ -19,6 +20,7 @@
 namespace bitflock {
 namespace detail {
 
+BITFLOCK_LAZY
 class DatasetReader {
  public:
   DatasetReader(const std::filesystem::path& path, const ReadOptions& options)
@@ -171,12 +173,14 @@ class DatasetReader {
 
 // As read_dataset, with an account of how the file was understood. Unless the options are those for training or for
 // prediction, a file without features, such as a sample sheet, is read too.
-inline Reading inspect_dataset(const std::filesystem::path& path, const ReadOptions& options = {}) {
+BITFLOCK_LAZY
+Reading inspect_dataset(const std::filesystem::path& path, const ReadOptions& options = {}) {
   return detail::DatasetReader(path, options).read(options.require_labels || options.expected);
 }
 
 // Throws DataError, with the file, the place and the cause, if the file is damaged or can be read in more than one way.
-inline Dataset read_dataset(const std::filesystem::path& path, const ReadOptions& options = {}) {
+BITFLOCK_LAZY
+Dataset read_dataset(const std::filesystem::path& path, const ReadOptions& options = {}) {
   return detail::DatasetReader(path, options).read(true).data;
 }
 

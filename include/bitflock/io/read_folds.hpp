@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "bitflock/core/attributes.hpp"
 #include "bitflock/core/error.hpp"
 #include "bitflock/io/formats.hpp"
 #include "bitflock/io/join.hpp"
@@ -16,9 +17,10 @@ namespace bitflock {
 
 // Each sample's fold, one vector a repeat. Given the names of the data's samples, a file that has ids is joined by
 // them.
-inline std::vector<std::vector<std::size_t>> read_folds(const std::filesystem::path& path,
-                                                        const std::vector<std::string>& sample_names = {},
-                                                        const ReadOptions& options = {}) {
+BITFLOCK_LAZY
+std::vector<std::vector<std::size_t>> read_folds(const std::filesystem::path& path,
+                                                 const std::vector<std::string>& sample_names = {},
+                                                 const ReadOptions& options = {}) {
   using detail::Annotation;
   const std::string file = path.string();
   detail::Table sheet = detail::read_sheet(path, {.max_cells = options.max_cells, .open = options.open});

@@ -43,7 +43,7 @@ class Roles {
   const Strings& row_names() const { return row_names_; }  // of rows(); empty without a name column
 
   Places columns(Role role) const {
-    Places found = places(0, roles_.size());
+    Places found = first_indices(roles_.size());
     std::erase_if(found, [&](std::size_t column) { return roles_[column] != role; });
     return found;
   }
@@ -61,7 +61,7 @@ class Roles {
 
  private:
   void sort_rows() {
-    rows_ = places(0, grid_.rows());
+    rows_ = first_indices(grid_.rows());
     if (rows_.size() > 2 && grid_.is_text(rows_.back(), 0)) {
       const Strings first = grid_.column_text(0, rows_);
       const bool total = among(lower_case(first.back()), "total totals sum mean average") ||
@@ -176,7 +176,7 @@ class Roles {
   // best kind: ids without repeats, other text without repeats, ids, a leading text column, and row numbers last.
   void choose_row_names() {
     std::tuple<std::size_t, bool, int> best{};
-    Places candidates = places(0, roles_.size());
+    Places candidates = first_indices(roles_.size());
     std::erase_if(candidates, [&](auto c) {
       return roles_[c] != Role::id && roles_[c] != Role::text && roles_[c] != Role::row_number;
     });

@@ -9,6 +9,9 @@
 #include <vector>
 
 #include "bitflock/data/dataset.hpp"
+#include "bitflock/data/matrix.hpp"
+#include "bitflock/learn/classifier.hpp"
+#include "bitflock/learn/symmetric.hpp"
 
 namespace bitflock::detail {
 
@@ -21,29 +24,32 @@ class Calibration {
   // As in Platt's method, the targets are pulled in by one imagined mistake a class, so that scores which happen to be
   // always right do not claim certainty.
   Calibration(const Eigen::MatrixXd& scores, std::span<const int> truth, std::size_t repeats)
-      : offsets_(Eigen::VectorXd::Zero(scores.cols())) {
-    const std::vector<std::size_t> counts = class_counts(truth, static_cast<std::size_t>(scores.cols()));
-    Eigen::MatrixXd targets(scores.rows(), scores.cols());
-    for (Eigen::Index i = 0; i < scores.rows(); ++i) {
-      const double doubt = 1 / ((static_cast<double>(counts[truth[i]]) / static_cast<double>(repeats)) + 2);
-      targets.row(i).setConstant(doubt / static_cast<double>(scores.cols() - 1));
-      targets(i, truth[i]) = 1 - doubt;
-    }
-    const Eigen::ArrayXd wanted = targets.colwise().sum();
+      : offsets_(filled_vector(column_count(scores), 0)) {
+    if (truth.empty()) return;
+    const std::vector<double> wanted = target_sums(scores, truth, repeats);
+    for (std::size_t c = 0; c < classes(); ++c) offsets_[c] = std::log(wanted[c] / wanted[0]);
 
-    // Alternates iterative scaling of the offsets with a bounded Newton step on the slope.
+    // Newton's method. A step that loses likelihood is halved.
     constexpr int most_rounds = 200;
-    constexpr double tolerance = 1e-4;
-    for (int round = 0; round < most_rounds && scores.rows() > 0; ++round) {
-      const Eigen::ArrayXd shift = (wanted / (*this)(scores).colwise().sum().transpose().array()).log();
-      offsets_ += shift.matrix();
-      const Eigen::MatrixXd weighted = (*this)(scores).cwiseProduct(scores);
-      const double gradient = targets.cwiseProduct(scores).sum() - weighted.sum();
-      const double curvature = weighted.cwiseProduct(scores).sum() - weighted.rowwise().sum().squaredNorm();
-      // The slope stays at 0 or above: scores that mislead are ignored, never reversed.
-      const double step = curvature > 0 ? std::clamp(gradient / curvature, -slope_ / 2, 1 + slope_) : 0;
-      slope_ += step;
-      if (std::abs(step) < tolerance && shift.abs().maxCoeff() < tolerance) break;
+    constexpr double tolerance = 1e-7;  // on the gain that a step promises, for each row
+    std::vector<double> step;
+    double least = HUGE_VAL;
+    for (int round = 0; round < most_rounds; ++round) {
+      Expansion here = expand(scores, wanted);
+      if (!(here.loss <= least)) {
+        for (double& part : step) part /= 2;
+        move(step, -1);
+        continue;
+      }
+      // Scores that mislead are ignored, never reversed.
+      if (round == 0 && !(here.descent.back() > 1e-10 * static_cast<double>(truth.size()))) break;
+      least = here.loss;
+      step = here.descent;
+      here.hessian(0, 0) *= 2;  // only the offsets' differences matter, so the plain Hessian is singular
+      here.hessian.factorize();
+      here.hessian.solve(step.data());
+      move(step, 1);
+      if (dot(step.data(), here.descent.data(), step.size()) < tolerance * static_cast<double>(truth.size())) break;
     }
   }
 
@@ -51,11 +57,12 @@ class Calibration {
 
   // A row of probabilities for each row of scores.
   Eigen::MatrixXd operator()(const Eigen::MatrixXd& scores) const {
-    Eigen::MatrixXd p = (slope_ * scores).rowwise() + offsets_.transpose();
-    const Eigen::VectorXd highest = p.rowwise().maxCoeff();
-    p = (p.colwise() - highest).array().exp();
-    const Eigen::ArrayXd totals = p.rowwise().sum();
-    return p.array().colwise() / totals;
+    Eigen::MatrixXd p = scores;
+    for (std::size_t i = 0; i < row_count(p); ++i) {
+      for (std::size_t c = 0; c < classes(); ++c) p(i, c) = (slope_ * p(i, c)) + offsets_[c];
+      normalise_logs(p.data() + i, row_count(p), classes());
+    }
+    return p;
   }
 
   template <class Archive>
@@ -64,6 +71,58 @@ class Calibration {
   }
 
  private:
+  // The negative log-likelihood to second order, in the offsets and then the slope.
+  struct Expansion {
+    double loss = 0;
+    std::vector<double> descent{};
+    Symmetric hessian{};
+  };
+
+  // All that the likelihood needs of the targets: their sum for each class, and then the sum of target times score.
+  std::vector<double> target_sums(const Eigen::MatrixXd& scores, std::span<const int> truth,
+                                  std::size_t repeats) const {
+    const std::vector<std::size_t> counts = class_counts(truth, classes());
+    std::vector<double> sums(classes() + 1);
+    for (std::size_t i = 0; i < truth.size(); ++i) {
+      const auto own = static_cast<std::size_t>(truth[i]);
+      const double doubt = 1 / ((static_cast<double>(counts[own]) / static_cast<double>(repeats)) + 2);
+      for (std::size_t c = 0; c < classes(); ++c) {
+        const double target = c == own ? 1 - doubt : doubt / static_cast<double>(classes() - 1);
+        sums[c] += target;
+        sums.back() += target * scores(i, c);
+      }
+    }
+    return sums;
+  }
+
+  Expansion expand(const Eigen::MatrixXd& scores, const std::vector<double>& wanted) const {
+    const std::size_t k = classes();
+    Expansion at{-dot(wanted.data(), offsets_.data(), k) - (wanted[k] * slope_), wanted};
+    at.hessian.reset(k + 1);
+    std::vector<double> p(k);
+    for (std::size_t i = 0; i < row_count(scores); ++i) {
+      for (std::size_t c = 0; c < k; ++c) p[c] = (slope_ * scores(i, c)) + offsets_[c];
+      at.loss += normalise_logs(p.data(), 1, k);
+      double mean = 0;
+      for (std::size_t c = 0; c < k; ++c) mean += p[c] * scores(i, c);
+      at.descent[k] -= mean;
+      for (std::size_t c = 0; c < k; ++c) {
+        const double lead = scores(i, c) - mean;
+        at.descent[c] -= p[c];
+        at.hessian(c, c) += p[c] * (1 - p[c]);
+        for (std::size_t other = c + 1; other < k; ++other) at.hessian(c, other) -= p[c] * p[other];
+        at.hessian(c, k) += p[c] * lead;
+        at.hessian(k, k) += p[c] * lead * lead;
+      }
+    }
+    return at;
+  }
+
+  void move(const std::vector<double>& step, double sign) {
+    for (std::size_t c = 0; c < classes(); ++c) offsets_[c] += sign * step[c];
+    slope_ += sign * step.back();
+  }
+
   double slope_ = 0;
   Eigen::VectorXd offsets_;
 };

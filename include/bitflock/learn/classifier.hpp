@@ -3,13 +3,16 @@
 
 #include <Eigen/Core>
 #include <algorithm>
+#include <cmath>
 #include <concepts>
 #include <cstddef>
+#include <functional>
 #include <span>
-#include <string>
 #include <vector>
 
 #include "bitflock/core/error.hpp"
+#include "bitflock/core/vectors.hpp"
+#include "bitflock/data/matrix.hpp"
 
 namespace bitflock {
 
@@ -35,8 +38,8 @@ concept Classifier =
 
 namespace detail {
 
-inline std::size_t row_count(const Eigen::MatrixXd& x) { return static_cast<std::size_t>(x.rows()); }
-inline std::size_t column_count(const Eigen::MatrixXd& x) { return static_cast<std::size_t>(x.cols()); }
+// Gives one or more columns of a table, from column `first` on. They last until the next call.
+using Bands = std::function<const Eigen::MatrixXd&(std::size_t first)>;
 
 constexpr std::size_t pair_count(std::size_t classes) { return classes * (classes - 1) / 2; }
 
@@ -50,34 +53,49 @@ struct ClassIndex {
   std::vector<int> labels;                        // of each class
   std::vector<std::vector<std::size_t>> members;  // of each class, in increasing order
 
-  explicit ClassIndex(std::span<const int> label_of_each_sample) {
-    for (std::size_t i = 0; i < label_of_each_sample.size(); ++i) {
-      const int label = label_of_each_sample[i];
-      const auto c = std::lower_bound(labels.begin(), labels.end(), label) - labels.begin();
-      if (labels.begin() + c == labels.end() || labels[c] != label) {
-        labels.insert(labels.begin() + c, label);
-        members.emplace(members.begin() + c);
-      }
-      members[c].push_back(i);
+  BITFLOCK_NOINLINE explicit ClassIndex(std::span<const int> label_of_each_sample) {
+    for (const int label : label_of_each_sample) {
+      const std::size_t c = class_of(label);
+      if (c == size() || labels[c] != label) labels.insert(labels.begin() + static_cast<std::ptrdiff_t>(c), label);
     }
+    renew(members, size());
+    for (std::size_t i = 0; i < label_of_each_sample.size(); ++i)
+      members[class_of(label_of_each_sample[i])].push_back(i);
+  }
+
+  // The number of classes with a lower label. Labels are usually codes from 0, which need no search.
+  std::size_t class_of(int label) const {
+    if (const auto code = static_cast<std::size_t>(label); code < size() && labels[code] == label) return code;
+    return static_cast<std::size_t>(std::lower_bound(labels.begin(), labels.end(), label) - labels.begin());
   }
 
   std::size_t size() const { return labels.size(); }
 };
 
+// Turns numbers that lie `stride` apart into probabilities in proportion to their exponentials. Gives the logarithm of
+// the exponentials' sum.
+inline double normalise_logs(double* logs, std::size_t stride, std::size_t count) {
+  double top = logs[0];
+  for (std::size_t k = 1; k < count; ++k) top = std::max(top, logs[k * stride]);
+  double total = 0;
+  for (std::size_t k = 0; k < count; ++k) total += logs[k * stride] = std::exp(logs[k * stride] - top);
+  for (std::size_t k = 0; k < count; ++k) logs[k * stride] /= total;
+  return top + std::log(total);
+}
+
 inline void require_training_shape(const Eigen::MatrixXd& x, std::span<const int> labels) {
   if (row_count(x) != labels.size()) {
-    throw DataError("there are " + std::to_string(labels.size()) + " labels for " + std::to_string(x.rows()) +
-                    " samples (a classifier takes one sample a row)");
+    refuse<DataError>("there are %zu labels for %zu samples (a classifier takes one sample a row)", labels.size(),
+                      row_count(x));
   }
-  if (x.size() == 0) throw DataError("a classifier needs at least one sample and one feature");
+  if (x.size() == 0) refuse<DataError>("a classifier needs at least one sample and one feature");
 }
 
 inline void require_model_features(const Eigen::MatrixXd& x, Eigen::Index features) {
-  if (features == 0) throw DataError("the model has not been fitted");
+  if (features == 0) refuse<DataError>("the model has not been fitted");
   if (x.cols() == features) return;
-  throw DataError("the model was fitted to " + std::to_string(features) + " features, but the samples have " +
-                  std::to_string(x.cols()));
+  refuse<DataError>("the model was fitted to %zu features, but the samples have %zu",
+                    static_cast<std::size_t>(features), column_count(x));
 }
 
 }  // namespace detail

@@ -13,33 +13,74 @@ namespace bitflock::detail {
 
 // Whether a cell holds a value. The fast passes below ask only after a sum has come out as not finite.
 inline bool cell_present(double cell) {
-  if (std::isinf(cell)) throw DataError("a cell is infinite; use NaN for a missing cell");
+  if (std::isinf(cell)) refuse<DataError>("a cell is infinite; use NaN for a missing cell");
   return !std::isnan(cell);
 }
 
-// The sum of x[i] y[i].
-struct Dot {
+// Asks for memory a cache line at a time, so that it arrives while a loop is busy with what came before.
+class Lookahead {
+ public:
+  Lookahead() = default;
+  // For cells[next] up to cells[end].
+  Lookahead(const double* cells, std::size_t next, std::size_t end)
+      : next_(cells + std::min(next, end)), end_(cells + end) {}
+
+  BITFLOCK_INLINE void fetch() {
+    if (end_ - next_ < line) return;
+    BITFLOCK_PREFETCH(next_);
+    next_ += line;
+  }
+
+ private:
+  static constexpr std::ptrdiff_t line = 8;
+  const double* next_ = nullptr;
+  const double* end_ = nullptr;
+};
+
+// Columns that lie `stride` numbers apart.
+template <class T>
+struct Strided {
+  const T* first;
+  std::size_t stride;
+  const T* operator()(std::size_t k) const { return first + (k * stride); }
+};
+
+// out[k] = the sum over i < n of x(k)[i] y[i], for k < count. One stream of reads gets half of what memory can give, so
+// it takes several columns at once.
+struct Dots {
   template <std::size_t Bytes>
-  BITFLOCK_INLINE static double run(const double* x, const double* y, std::size_t n) {
+  BITFLOCK_INLINE static void run(Strided<double> x, std::size_t count, const double* y, std::size_t n, double* out) {
+    std::size_t k = 0;
+    for (; k + 8 <= count; k += 8) band<Bytes, 8>({x(k), x.stride}, y, n, out + k);
+    for (; k < count; ++k) band<Bytes, 1>({x(k), 0}, y, n, out + k);
+  }
+
+  template <std::size_t Bytes, std::size_t Columns>
+  BITFLOCK_INLINE static void band(Strided<double> x, const double* y, std::size_t n, double* out) {
     using P = simd::Pack<double, Bytes>;
-    P even = P::all(0);
-    P odd = even;
-    std::size_t i = 0;
-    for (; i + (2 * P::width) <= n; i += 2 * P::width) {
-      even = mul_add(P::load(x + i), P::load(y + i), even);
-      odd = mul_add(P::load(x + i + P::width), P::load(y + i + P::width), odd);
+    const std::size_t whole = n - (n % P::width);
+    P sums[Columns] = {};
+    for (std::size_t i = 0; i < whole; i += P::width) {
+      BITFLOCK_UNROLL
+      for (std::size_t k = 0; k < Columns; ++k) sums[k] = mul_add(P::load(x(k) + i), P::load(y + i), sums[k]);
     }
-    if (i + P::width <= n) {
-      even = mul_add(P::load(x + i), P::load(y + i), even);
-      i += P::width;
+    BITFLOCK_UNROLL
+    for (std::size_t k = 0; k < Columns; ++k) out[k] = sums[k].sum();
+    for (std::size_t i = whole; i < n; ++i) {
+      for (std::size_t k = 0; k < Columns; ++k) out[k] += x(k)[i] * y[i];
     }
-    double sum = (even + odd).sum();
-    for (; i < n; ++i) sum += x[i] * y[i];
-    return sum;
   }
 };
 
-inline double dot(const double* x, const double* y, std::size_t n) { return simd::dispatch<Dot>(x, y, n); }
+BITFLOCK_NOINLINE inline void dots(Strided<double> x, std::size_t count, const double* y, std::size_t n, double* out) {
+  simd::dispatch<Dots>(x, count, y, n, out);
+}
+
+inline double dot(const double* x, const double* y, std::size_t n) {
+  double sum = 0;
+  dots({x, 0}, 1, y, n, &sum);
+  return sum;
+}
 
 // out[i] += the sum over k < count of factors[k] column(k)[i], for i < n. Without `Add`, out[i] starts from zero.
 // `Whole` promises that n is whole registers.
@@ -78,16 +119,8 @@ struct AddColumns {
   }
 };
 
-// Columns that lie `stride` numbers apart.
 template <class T>
-struct Strided {
-  const T* first;
-  std::size_t stride;
-  const T* operator()(std::size_t k) const { return first + (k * stride); }
-};
-
-template <class T>
-void add_columns(T* out, std::size_t n, Strided<T> columns, const T* factors, std::size_t count) {
+BITFLOCK_NOINLINE void add_columns(T* out, std::size_t n, Strided<T> columns, const T* factors, std::size_t count) {
   simd::dispatch<AddColumns<>>(out, n, columns, factors, count);
 }
 
@@ -117,6 +150,13 @@ struct Moments {
   double variance = 0;  // divided by the count
 };
 
+// From the sums of the cells' deviations from `origin`, and of their squares.
+inline Moments from_sums(std::size_t count, double origin, double sum, double squares) {
+  const double share = 1 / static_cast<double>(count);
+  const double shift = sum * share;
+  return {count, origin + shift, std::max((squares * share) - (shift * shift), 0.0)};
+}
+
 // Measuring from the first cell keeps a large offset from costing precision, and gives a constant no variance at all.
 inline Moments moments(const double* x, std::size_t n) {
   const double* first = x;
@@ -133,11 +173,9 @@ inline Moments moments(const double* x, std::size_t n) {
       squares += (*cell - *first) * (*cell - *first);
       ++count;
     }
-    if (std::isinf(squares)) throw DataError("a feature's values are too large to square; rescale it");
+    if (std::isinf(squares)) refuse<DataError>("a feature's values are too large to square; rescale it");
   }
-  const double share = 1 / static_cast<double>(count);
-  const double shift = sum * share;
-  return {count, *first + shift, std::max((squares * share) - (shift * shift), 0.0)};
+  return from_sums(count, *first, sum, squares);
 }
 
 // out[i] = (x[i] - centre) scale. Returns the sum, which shows whether a cell was not finite.
@@ -159,7 +197,7 @@ struct Recentre {
 
 // out[i] = (x[i] - centre) scale, or zero for a missing cell.
 template <class T>
-void recentre(const double* x, std::size_t n, double centre, double scale, T* out) {
+BITFLOCK_NOINLINE void recentre(const double* x, std::size_t n, double centre, double scale, T* out) {
   if (std::isfinite(simd::dispatch<Recentre>(x, n, centre, scale, out))) return;
   for (std::size_t i = 0; i < n; ++i) {
     if (!cell_present(x[i])) out[i] = 0;

@@ -32,7 +32,8 @@ inline Metrics measure(std::span<const int> truth, std::span<const int> predicte
                                 " samples");
   }
   const auto count = static_cast<Eigen::Index>(classes);
-  Metrics metrics{.confusion = Eigen::MatrixXi::Zero(count, count)};
+  Metrics metrics{.confusion = Eigen::MatrixXi(count, count)};
+  std::fill_n(metrics.confusion.data(), metrics.confusion.size(), 0);
   for (std::size_t i = 0; i < truth.size(); ++i) {
     for (const int label : {truth[i], predicted[i]}) {
       if (label < 0 || label >= count) throw std::invalid_argument(std::to_string(label) + " is not a class code");
@@ -43,8 +44,13 @@ inline Metrics measure(std::span<const int> truth, std::span<const int> predicte
   double present = 0;
   for (Eigen::Index c = 0; c < count; ++c) {
     const double hits = metrics.confusion(c, c);
-    const double members = metrics.confusion.row(c).sum();
-    const double calls = metrics.confusion.col(c).sum();
+    double members = 0;
+    double calls = 0;
+    for (Eigen::Index other = 0; other < count; ++other) {
+      members += metrics.confusion(c, other);
+      calls += metrics.confusion(other, c);
+    }
+    metrics.accuracy += hits;
     metrics.recall.push_back(share(hits, members));
     metrics.precision.push_back(share(hits, calls));
     metrics.f1.push_back(share(2 * hits, members + calls));
@@ -52,7 +58,7 @@ inline Metrics measure(std::span<const int> truth, std::span<const int> predicte
     metrics.macro_f1 += metrics.f1.back();
     present += members > 0 ? 1 : 0;
   }
-  metrics.accuracy = metrics.confusion.trace() / static_cast<double>(truth.size());
+  metrics.accuracy /= static_cast<double>(truth.size());
   metrics.balanced_accuracy /= present;
   metrics.macro_f1 /= present;
   return metrics;

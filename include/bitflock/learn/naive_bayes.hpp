@@ -6,46 +6,51 @@
 #include <cmath>
 #include <cstddef>
 #include <span>
-#include <stdexcept>
+#include <utility>
 #include <vector>
 
 #include "bitflock/core/simd.hpp"
+#include "bitflock/learn/class_moments.hpp"
 #include "bitflock/learn/classifier.hpp"
 #include "bitflock/learn/columns.hpp"
 
 namespace bitflock {
 namespace detail {
 
-// out[i] += log N(x[i]; mean, variance), but for a constant: level + curvature (x[i] - mean)^2. NaN adds nothing.
-struct AddLogDensity {
+// out[i] += curvature (x[i] - mean)^2, the part of a normal log-density that depends on x. NaN adds nothing.
+// `n` is whole registers.
+struct AddSquares {
   template <std::size_t Bytes>
-  BITFLOCK_INLINE static void run(double* out, const double* x, std::size_t n, double mean, double level,
-                                  double curvature) {
+  BITFLOCK_INLINE static void run(double* out, const double* x, std::size_t n, double mean, double curvature) {
     using P = simd::Pack<double, Bytes>;
-    std::size_t i = 0;
-    for (; i + P::width <= n; i += P::width) {
+    for (std::size_t i = 0; i < n; i += P::width) {
       const P deviation = P::load(x + i) - P::all(mean);
-      const P square = deviation * deviation;
-      const P term = mul_add(square, P::all(curvature), P::all(level));
-      (P::load(out + i) + if_less(P::all(-1), square, term, P::all(0))).store(out + i);
+      mul_add(max(deviation * deviation, P::all(0)), P::all(curvature), P::load(out + i)).store(out + i);
     }
-    if constexpr (P::width > 1) run<1>(out + i, x + i, n - i, mean, level, curvature);
   }
 };
 
-// Of several sets of cells taken together.
-inline Moments pooled(std::span<const Moments> parts) {
-  Moments all;
-  for (const Moments& part : parts) {
-    if (part.count == 0) continue;
-    all.count += part.count;
-    const double share = static_cast<double>(part.count) / static_cast<double>(all.count);
-    const double distance = part.mean - all.mean;
-    all.variance += share * (part.variance - all.variance + ((1 - share) * distance * distance));
-    all.mean += share * distance;
-  }
-  return all;
+inline Bands one_band(const Eigen::MatrixXd& x) {
+  return [&x](std::size_t /*first*/) -> const Eigen::MatrixXd& { return x; };
 }
+
+// A sum of logarithms, kept as a product while that is safe, since a logarithm costs as much as many samples.
+class LogSum {
+ public:
+  void add(double value) {
+    const double next = product_ * value;
+    if (next > 1e-300 && next < 1e300) {
+      product_ = next;
+    } else {
+      sum_ += std::log(std::exchange(product_, value));
+    }
+  }
+  double value() const { return sum_ + std::log(product_); }
+
+ private:
+  double sum_ = 0;
+  double product_ = 1;
+};
 
 }  // namespace detail
 
@@ -58,20 +63,16 @@ struct NaiveBayesModel {
   // The posterior probability of each class, samples x classes.
   Eigen::MatrixXd probabilities(const Eigen::MatrixXd& x) const {
     Eigen::MatrixXd p = log_joint(x);
-    for (Eigen::Index i = 0; i < p.rows(); ++i) {
-      const double top = p(i, likeliest(p, i));
-      double total = 0;
-      for (Eigen::Index c = 0; c < p.cols(); ++c) total += p(i, c) = std::exp(p(i, c) - top);
-      for (Eigen::Index c = 0; c < p.cols(); ++c) p(i, c) /= total;
-    }
+    for (Eigen::Index i = 0; i < p.rows(); ++i)
+      detail::normalise_logs(p.data() + i, detail::row_count(p), classes.size());
     return p;
   }
 
-  std::vector<int> predict(const Eigen::MatrixXd& x) const {
-    const Eigen::MatrixXd scores = log_joint(x);
-    std::vector<int> labels(detail::row_count(x));
-    for (Eigen::Index i = 0; i < x.rows(); ++i) labels[i] = classes[likeliest(scores, i)];
-    return labels;
+  std::vector<int> predict(const Eigen::MatrixXd& x) const { return likeliest(log_joint(x)); }
+
+  // For a table that is never whole in memory.
+  std::vector<int> predict_bands(std::size_t samples, const detail::Bands& bands) const {
+    return likeliest(log_joint(samples, bands));
   }
 
   template <class Archive>
@@ -80,33 +81,62 @@ struct NaiveBayesModel {
   }
 
  private:
-  static Eigen::Index likeliest(const Eigen::MatrixXd& scores, Eigen::Index sample) {
-    Eigen::Index best = 0;
-    for (Eigen::Index c = 1; c < scores.cols(); ++c) {
-      if (scores(sample, c) > scores(sample, best)) best = c;
-    }
-    return best;
+  std::vector<int> likeliest(const Eigen::MatrixXd& scores) const {
+    std::vector<int> labels(detail::row_count(scores));
+    for (std::size_t i = 0; i < labels.size(); ++i) labels[i] = classes[detail::highest_in_row(scores, i)];
+    return labels;
   }
 
   Eigen::MatrixXd log_joint(const Eigen::MatrixXd& x) const {
     detail::require_model_features(x, means.cols());
-    const std::size_t n = detail::row_count(x);
-    Eigen::MatrixXd scores(x.rows(), means.rows());
-    for (Eigen::Index c = 0; c < means.rows(); ++c) {
-      std::fill_n(scores.data() + (c * x.rows()), n, std::log(priors[c]));
-    }
-    for (Eigen::Index j = 0; j < x.cols(); ++j) {
-      for (Eigen::Index c = 0; c < means.rows(); ++c) {
-        const double variance = variances(c, j);
-        if (variance == 0) continue;
-        detail::simd::dispatch<detail::AddLogDensity>(scores.data() + (c * x.rows()), x.data() + (j * x.rows()), n,
-                                                      means(c, j), -0.5 * std::log(variance), -0.5 / variance);
+    return log_joint(detail::row_count(x), detail::one_band(x));
+  }
+
+  Eigen::MatrixXd log_joint(std::size_t samples, const detail::Bands& bands) const {
+    constexpr std::size_t batch = 1024;
+    Eigen::MatrixXd scores(samples, classes.size());
+    for (std::size_t c = 0; c < classes.size(); ++c)
+      std::fill_n(detail::column_of(scores, c), samples, std::log(priors[c]));
+    for (std::size_t feature = 0; feature < detail::column_count(means);) {
+      const Eigen::MatrixXd& x = bands(feature);
+      for (std::size_t first = 0; first < samples; first += batch) {
+        add_log_densities(x, feature, first, std::min(batch, samples - first), scores);
       }
-    }
-    if (!std::all_of(scores.data(), scores.data() + scores.size(), [](double s) { return std::isfinite(s); })) {
-      throw DataError("a cell is infinite, or too large to square; use NaN for a missing cell");
+      feature += detail::column_count(x);
     }
     return scores;
+  }
+
+  // Of n rows of x, whose columns are the features from `feature` on.
+  void add_log_densities(const Eigen::MatrixXd& x, std::size_t feature, std::size_t first, std::size_t n,
+                         Eigen::MatrixXd& scores) const {
+    const std::size_t span = detail::simd::padded<double>(n);
+    detail::simd::Buffer<double> cells(span);
+    detail::simd::Buffer<double> sums(span * classes.size());  // of twice the negative log-densities
+    std::vector<detail::LogSum> levels(classes.size());        // what all samples have in common
+    for (std::size_t j = 0; j < detail::column_count(x); ++j) {
+      const double* column = detail::column_of(x, j) + first;
+      const bool complete = std::isfinite(detail::simd::dispatch<detail::Recentre>(column, n, 0.0, 1.0, cells.data()));
+      for (std::size_t c = 0; c < classes.size(); ++c) {
+        const double variance = variances(c, feature + j);
+        if (variance == 0) continue;
+        double* sum = &sums[c * span];
+        detail::simd::dispatch<detail::AddSquares>(sum, cells.data(), span, means(c, feature + j), 1 / variance);
+        if (complete) {
+          levels[c].add(variance);
+        } else {
+          const double level = std::log(variance);
+          for (std::size_t i = 0; i < n; ++i) sum[i] += std::isnan(cells[i]) ? 0 : level;
+        }
+      }
+    }
+    for (std::size_t c = 0; c < classes.size(); ++c) {
+      const double level = levels[c].value();
+      for (std::size_t i = 0; i < n; ++i) {
+        if (std::isfinite(scores(first + i, c) -= (level + sums[(c * span) + i]) / 2)) continue;
+        throw DataError("a cell is infinite, or too large to square; use NaN for a missing cell");
+      }
+    }
   }
 };
 
@@ -116,37 +146,39 @@ struct NaiveBayes {
   double smoothing = 1e-9;
 
   NaiveBayesModel fit(const Eigen::MatrixXd& x, std::span<const int> labels) const {
-    if (!(smoothing > 0 && std::isfinite(smoothing))) throw std::invalid_argument("smoothing must be positive");
     detail::require_training_shape(x, labels);
-    const detail::ClassIndex index(labels);
-    const auto classes = static_cast<Eigen::Index>(index.size());
-    NaiveBayesModel model{index.labels, Eigen::VectorXd(classes), Eigen::MatrixXd(classes, x.cols()),
-                          Eigen::MatrixXd(classes, x.cols())};
-    for (Eigen::Index c = 0; c < classes; ++c) {
+    return fit_bands(detail::column_count(x), detail::one_band(x), labels);
+  }
+
+  // For a table that is never whole in memory.
+  NaiveBayesModel fit_bands(std::size_t features, const detail::Bands& bands, std::span<const int> labels) const {
+    detail::require_option(smoothing > 0 && std::isfinite(smoothing), "smoothing must be positive");
+    const detail::ClassIndex index{labels};
+    const std::size_t classes = index.size();
+    NaiveBayesModel model{index.labels, Eigen::VectorXd(classes), Eigen::MatrixXd(classes, features),
+                          Eigen::MatrixXd(classes, features)};
+    for (std::size_t c = 0; c < classes; ++c) {
       model.priors[c] = static_cast<double>(index.members[c].size()) / static_cast<double>(labels.size());
     }
 
-    std::vector<double> cells(labels.size());
-    std::vector<detail::Moments> within(index.size());
-    std::vector<double> spread(detail::column_count(x));
-    for (Eigen::Index j = 0; j < x.cols(); ++j) {
-      const double* column = x.data() + (j * x.rows());
-      for (Eigen::Index c = 0; c < classes; ++c) {
-        const std::vector<std::size_t>& members = index.members[c];
-        std::transform(members.begin(), members.end(), cells.begin(), [column](std::size_t i) { return column[i]; });
-        within[c] = detail::moments(cells.data(), members.size());
-      }
-      const detail::Moments overall = detail::pooled(within);
-      spread[j] = overall.variance;
-      for (Eigen::Index c = 0; c < classes; ++c) {
-        const detail::Moments& known = within[c].count > 0 ? within[c] : overall;
-        model.means(c, j) = known.mean;
-        model.variances(c, j) = known.variance;
+    std::vector<double> spread(features);
+    for (std::size_t j = 0; j < features;) {
+      const Eigen::MatrixXd& x = bands(j);
+      detail::ClassMoments moments_of{x, index};
+      for (std::size_t column = 0; column < detail::column_count(x); ++column, ++j) {
+        const std::span<const detail::Moments> within = moments_of(column);
+        const detail::Moments overall = detail::pooled(within);
+        spread[j] = overall.variance;
+        for (std::size_t c = 0; c < classes; ++c) {
+          const detail::Moments& known = within[c].count > 0 ? within[c] : overall;
+          model.means(c, j) = known.mean;
+          model.variances(c, j) = known.variance;
+        }
       }
     }
     const double floor = smoothing * *std::max_element(spread.begin(), spread.end());
-    for (Eigen::Index j = 0; j < x.cols(); ++j) {
-      for (Eigen::Index c = 0; c < classes && spread[j] > 0; ++c) model.variances(c, j) += floor;
+    for (std::size_t j = 0; j < features; ++j) {
+      for (std::size_t c = 0; c < classes && spread[j] > 0; ++c) model.variances(c, j) += floor;
     }
     return model;
   }

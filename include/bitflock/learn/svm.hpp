@@ -13,9 +13,6 @@
 
 namespace bitflock {
 
-template <class K>
-concept SvmKernel = std::same_as<K, Linear> || std::same_as<K, Rbf>;
-
 template <SvmKernel Kernel = Linear>
 struct Svm {
   double c = 1;                         // the cost of a unit of hinge loss
@@ -37,7 +34,7 @@ SvmSettings settings_of(const Svm<Kernel>& svm) {
 template <SvmKernel Kernel>
 SvmModel Svm<Kernel>::fit(const Eigen::MatrixXd& x, std::span<const int> labels) const {
   detail::require_training_shape(x, labels);
-  return detail::SvmTrainer(detail::settings_of(*this), x, labels).train();
+  return detail::SvmTrainer<Kernel>(detail::settings_of(*this), x, labels).train();
 }
 
 }  // namespace bitflock

@@ -23,8 +23,8 @@ class DecompositionSolver {
  public:
   // `bounds` holds y_i C_i. A `gamma` of zero stands for the linear kernel.
   DecompositionSolver(Panel x, std::size_t features, double gamma, std::span<const double> bounds)
-      : x_(x), features_(features), gamma_(gamma), bounds_(bounds), beta_(bounds.size()) {
-    for (const double bound : bounds) gradients_.push_back(bound > 0 ? 1 : -1);
+      : x_(x), features_(features), gamma_(gamma), bounds_(bounds), beta_(bounds.size()), gradients_(bounds.size()) {
+    for (std::size_t i = 0; i < bounds.size(); ++i) gradients_[i] = bounds[i] > 0 ? 1 : -1;
   }
 
   // False if the step limit comes first.
@@ -56,22 +56,26 @@ class DecompositionSolver {
     for (const std::size_t i : samples) *out++ = x_.data[(feature * x_.stride) + i];
   }
 
+  // Up to a working set of the variables that can move in a direction, those that most want to first.
+  BITFLOCK_NOINLINE std::vector<std::size_t> steepest(double direction) const {
+    std::vector<std::size_t> free;
+    for (std::size_t i = 0; i < x_.samples; ++i) {
+      if (direction > 0 ? can_rise(i) : can_fall(i)) free.push_back(i);
+    }
+    const std::size_t kept = std::min(free.size(), gram_limit);
+    std::partial_sort(free.data(), free.data() + kept, free.data() + free.size(), [&](std::size_t a, std::size_t b) {
+      return gradients_[a] != gradients_[b] ? direction * gradients_[a] > direction * gradients_[b] : a < b;
+    });
+    free.resize(kept);
+    return free;
+  }
+
   // Takes the two ends of the gap, then free variables, those longest in the set last, then more of the ends. Returns
   // the gap.
   double choose_working_set() {
-    using Ranked = std::pair<double, std::size_t>;
-    std::vector<Ranked> risers;
-    std::vector<Ranked> fallers;
-    for (std::size_t i = 0; i < x_.samples; ++i) {
-      if (can_rise(i)) risers.emplace_back(-gradients_[i], i);
-      if (can_fall(i)) fallers.emplace_back(gradients_[i], i);
-    }
-    for (std::vector<Ranked>* list : {&risers, &fallers}) {
-      const std::size_t kept = std::min(list->size(), gram_limit);
-      std::partial_sort(list->data(), list->data() + kept, list->data() + list->size());
-      list->resize(kept);
-    }
-    bias_ = (fallers[0].first - risers[0].first) / 2;
+    const std::vector<std::size_t> risers = steepest(1);
+    const std::vector<std::size_t> fallers = steepest(-1);
+    bias_ = (gradients_[fallers[0]] + gradients_[risers[0]]) / 2;
 
     const std::vector<std::size_t> last = std::exchange(working_, {});
     std::vector<int> taken(x_.samples);
@@ -79,14 +83,14 @@ class DecompositionSolver {
       if (working_.size() < gram_limit && std::exchange(taken[i], 1) == 0) working_.push_back(i);
     };
     for (std::size_t rank = 0; rank < gram_limit; ++rank) {
-      if (rank < risers.size()) take(risers[rank].second);
-      if (rank < fallers.size()) take(fallers[rank].second);
+      if (rank < risers.size()) take(risers[rank]);
+      if (rank < fallers.size()) take(fallers[rank]);
       if (rank != gram_limit / 4) continue;
       for (const std::size_t i : last) {
         if (can_rise(i) && can_fall(i)) take(i);
       }
     }
-    return -risers[0].first - fallers[0].first;
+    return gradients_[risers[0]] - gradients_[fallers[0]];
   }
 
   void apply_moves() {

@@ -32,7 +32,7 @@ inline constexpr double svm_tolerance = 1e-3;  // on the gap; LIBSVM's default
 class DualSolver {
  public:
   // Starts with every sample left out. `gram` must outlive the solver's use.
-  void reset(const Gram& gram) {
+  BITFLOCK_NOINLINE void reset(const Gram& gram) {
     gram_ = &gram;
     span_ = gram.stride();
     index_bits_ = static_cast<std::uint32_t>(std::bit_ceil(span_) - 1);
@@ -84,7 +84,7 @@ class DualSolver {
 
   // Steps each solver to its aim, or to the step limit, and reorders the list. One step is a chain of operations that
   // wait on one another, so several solvers in lockstep take little longer than one. No result depends on the company.
-  static void solve(std::span<DualSolver*> solvers) {
+  BITFLOCK_NOINLINE static void solve(std::span<DualSolver*> solvers) {
     std::size_t together = 0;
     for (DualSolver* solver : solvers) {
       if (solver->gap_ == unknown) Moves(*solver).apply();
@@ -100,7 +100,7 @@ class DualSolver {
   }
 
   // False if the step limit comes first.
-  bool solve(double gap) {
+  BITFLOCK_NOINLINE bool solve(double gap) {
     aim(gap);
     DualSolver* self = this;
     solve({&self, 1});
@@ -147,7 +147,7 @@ class DualSolver {
       solver_.variables_[i].upper *= factor;
       add(i, solver_.beta(i) * (factor - 1));
     }
-    void apply() { simd::dispatch<Moves>(*this); }
+    BITFLOCK_NOINLINE void apply() { simd::dispatch<Moves>(*this); }
 
     template <std::size_t Bytes>
     BITFLOCK_INLINE static void run(Moves& m) {
@@ -276,7 +276,7 @@ class DualSolver {
       }
     }
   };
-  static void step_all(std::span<DualSolver*> solvers) { simd::dispatch<Lockstep>(solvers); }
+  BITFLOCK_NOINLINE static void step_all(std::span<DualSolver*> solvers) { simd::dispatch<Lockstep>(solvers); }
 
   // Turns to Newton once SMO has spent about what Newton would, going by the number of free variables. If Newton then
   // fails to finish, which takes rounding errors, SMO is the safer of the two.

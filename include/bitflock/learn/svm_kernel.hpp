@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <numbers>
@@ -17,6 +18,9 @@ namespace bitflock {
 
 struct Linear {};  // K(u, v) = u . v
 struct Rbf {};     // K(u, v) = exp(-gamma |u - v|^2)
+
+template <class K>
+concept SvmKernel = std::same_as<K, Linear> || std::same_as<K, Rbf>;
 
 namespace detail {
 
@@ -34,8 +38,9 @@ constexpr std::size_t panel_stride(std::size_t samples) { return simd::padded(sa
 struct PairTable {
   float* data;  // the entry for sample i of panel a and sample j of panel b is data[j stride + i]
   std::size_t stride;
-  bool add;       // to what is there, rather than to zero
-  bool triangle;  // entries with i < j may be left out
+  bool add;          // to what is there, rather than to zero
+  bool triangle;     // entries with i < j may be left out
+  Lookahead next{};  // what the caller will read next
 };
 
 // Sums a_ik b_jk, or (a_ik - b_jk)^2, over the features k. Distances are not derived from products, which would lose
@@ -46,27 +51,29 @@ struct PairSums {
   BITFLOCK_INLINE static void run(const Panel& a, const Panel& b, std::size_t features, const PairTable& out) {
     constexpr std::size_t width = simd::Pack<float, Bytes>::width;
     constexpr std::size_t rows = Bytes == 64 ? 8 : 4;  // two packs of them fill half of the registers
+    Lookahead next = out.next;
     for (std::size_t i = 0; i < a.samples; i += 2 * width) {
       const std::size_t end = out.triangle ? std::min(b.samples, i + (2 * width)) : b.samples;
       for (std::size_t j = 0; j < end; j += rows) {
         const bool first = !out.triangle || j < i + width;
         if (first && i + width < a.samples) {
-          tile<Bytes, 2, rows>(a, i, b, j, features, out);
+          tile<Bytes, 2, rows>(a, i, b, j, features, out, next);
         } else {
-          tile<Bytes, 1, rows>(a, first ? i : i + width, b, j, features, out);
+          tile<Bytes, 1, rows>(a, first ? i : i + width, b, j, features, out, next);
         }
       }
     }
   }
 
   template <std::size_t Bytes, std::size_t Packs, std::size_t Rows>
-  BITFLOCK_INLINE static void tile(Panel a, std::size_t i, Panel b, std::size_t j, std::size_t features,
-                                   PairTable out) {
+  BITFLOCK_INLINE static void tile(Panel a, std::size_t i, Panel b, std::size_t j, std::size_t features, PairTable out,
+                                   Lookahead& next) {
     using P = simd::Pack<float, Bytes>;
     P sums[Packs * Rows] = {};
     const float* left = a.data + i;
     const float* right = b.data + j;
     for (std::size_t k = 0; k < features; ++k, left += a.stride, right += b.stride) {
+      if constexpr (!Distance) next.fetch();
       BITFLOCK_UNROLL
       for (std::size_t t = 0; t < Packs * Rows; ++t) {
         const P u = P::load(left + (t % Packs * P::width));
@@ -87,7 +94,7 @@ struct PairSums {
 };
 
 template <bool Distance>
-void sum_pairs(const Panel& a, const Panel& b, std::size_t features, const PairTable& out) {
+BITFLOCK_NOINLINE void sum_pairs(const Panel& a, const Panel& b, std::size_t features, const PairTable& out) {
   simd::dispatch<PairSums<Distance>>(a, b, features, out);
 }
 
@@ -147,7 +154,7 @@ class RbfTable {
   }
 
   // out[i] += the sum over j < count of coefficients[j] K(sample i, support vector first + j).
-  void add_sums(std::size_t first, std::size_t count, const float* coefficients, double* out) const {
+  BITFLOCK_NOINLINE void add_sums(std::size_t first, std::size_t count, const float* coefficients, double* out) const {
     std::array<float, sample_batch> sums;
     std::fill_n(sums.begin(), stride_, 0.0F);
     add_columns(sums.data(), stride_, {values_.data() + (first * stride_), stride_}, coefficients, count);
@@ -167,9 +174,8 @@ class Gram {
   // stands for the linear kernel.
   template <class Write>
   void compute(std::size_t samples, std::size_t features, double gamma, const Write& write) {
-    resize(samples, gamma > 0 ? samples : features);
     const std::size_t stride = panel_stride(samples);
-    block_.assign(stride * std::min(features, feature_block), 0);
+    resize(samples, gamma > 0 ? samples : features, stride * std::min(features, feature_block));
     const bool triangle = features > 24;  // below that, computing an entry costs less than copying it
     for (std::size_t first = 0; first < features; first += feature_block) {
       const std::size_t count = std::min(feature_block, features - first);
@@ -215,15 +221,16 @@ class Gram {
   float largest() const { return largest_; }
 
  private:
-  void resize(std::size_t samples, std::size_t rank) {
+  BITFLOCK_NOINLINE void resize(std::size_t samples, std::size_t rank, std::size_t block = 0) {
     size_ = samples;
     stride_ = simd::padded(samples);
     rank_ = std::min(rank, samples);
     if (values_.size() < stride_ * stride_) values_.resize(stride_ * stride_);
     diagonal_.assign(stride_, 0);
+    block_.assign(block, 0);
   }
 
-  void add_block(std::size_t features, double gamma, const PairTable& out) {
+  BITFLOCK_NOINLINE void add_block(std::size_t features, double gamma, const PairTable& out) {
     const Panel panel{block_.data(), size_, panel_stride(size_)};
     if (gamma > 0) {
       sum_pairs<true>(panel, panel, features, out);
@@ -232,7 +239,7 @@ class Gram {
     }
   }
 
-  void finish(double gamma, bool triangle) {
+  BITFLOCK_NOINLINE void finish(double gamma, bool triangle) {
     float* const values = values_.data();
     for (std::size_t i = 0; i < size_; ++i) {
       float* out = values + (i * stride_);
@@ -243,7 +250,8 @@ class Gram {
     largest_ = 0;
     for (std::size_t i = 0; i < size_; ++i) {
       diagonal_[i] = row(i)[i];
-      if (!(diagonal_[i] < 1e30F)) throw DataError("the features are too large for the SVM (over 1e15); rescale them");
+      if (!(diagonal_[i] < 1e30F))
+        refuse<DataError>("the features are too large for the SVM (over 1e15); rescale them");
       largest_ = std::max(largest_, diagonal_[i]);
     }
   }

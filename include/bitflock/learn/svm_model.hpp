@@ -88,7 +88,7 @@ struct SvmModel {
   template <class Archive>
   void serialize(Archive& archive) {
     archive(classes, precedence, means, weights, bias, gamma, support, step_limit_hits);
-    if constexpr (Archive::reading) Archive::require(consistent());
+    if (archive.reading()) Archive::require(consistent());
   }
 
  private:
@@ -132,8 +132,8 @@ struct SvmModel {
   }
 
   // Some features of a batch of samples, centred and in single precision.
-  detail::Panel centred(const Eigen::MatrixXd& x, std::size_t first_sample, std::size_t first_feature,
-                        std::size_t features, detail::simd::Buffer<float>& block) const {
+  BITFLOCK_NOINLINE detail::Panel centred(const Eigen::MatrixXd& x, std::size_t first_sample, std::size_t first_feature,
+                                          std::size_t features, detail::simd::Buffer<float>& block) const {
     const std::size_t n = detail::row_count(x);
     const std::size_t samples = std::min(n - first_sample, detail::sample_batch);
     const std::size_t stride = detail::panel_stride(samples);
@@ -160,12 +160,16 @@ struct SvmModel {
       const std::size_t count = std::min(detail::feature_block, features - first);
       for (std::size_t p = 0; p < pairs; ++p) {
         const double* w = weights.data() + (p * features) + first;
+        detail::Lookahead next_weights{w, count, std::min(2 * count, features - first)};
+        for (std::size_t j = 0; j < count; j += 8) next_weights.fetch();
         for (std::size_t j = 0; j < count; ++j) turned[(j * stride) + p] = static_cast<float>(w[j]);
         offsets[p] += detail::dot(w, means.data() + first, count);
       }
+      const detail::Lookahead next{x.data(), (first + count) * n,
+                                   n > detail::sample_batch ? 0 : std::min(first + (2 * count), features) * n};
       for (std::size_t i = 0; i < n; i += detail::sample_batch) {
         detail::sum_pairs<false>(centred(x, i, first, count, block), {turned.data(), pairs, stride}, count,
-                                 {sums.data() + i, span, true, false});
+                                 {sums.data() + i, span, true, false, next});
       }
     }
     for (std::size_t p = 0; p < pairs; ++p) {

@@ -22,9 +22,10 @@
 
 #include "bitflock/core/random.hpp"
 #include "bitflock/core/simd.hpp"
-#include "bitflock/learn/cholesky.hpp"
+#include "bitflock/data/indexing.hpp"
 #include "bitflock/learn/columns.hpp"
 #include "bitflock/learn/svm_dual.hpp"
+#include "bitflock/learn/symmetric.hpp"
 
 namespace bitflock::detail {
 
@@ -119,7 +120,7 @@ class PrimalSolver {
     // The rows kept must be able to bring the sum of beta to zero. Copying over half of them would not pay.
     double lowest_sum = total_.back();
     double highest_sum = total_.back();
-    for (const std::size_t i : std::span(rows_).first(count)) {
+    for (const std::size_t i : std::span(rows_).first(2 * count > n ? 0 : count)) {
       lowest_sum += std::min(bounds_[i], 0.0) - beta_[i];
       highest_sum += std::max(bounds_[i], 0.0) - beta_[i];
     }
@@ -130,17 +131,18 @@ class PrimalSolver {
     rows_.resize(count);
     stride_ = simd::padded<double>(count);
     state_.assign(columns * stride_, 0);
+    const double stiffness = 1 / (width * softness_);
     for (std::size_t k = 0; k < count; ++k) {
       const std::size_t i = rows_[k];
       column(bound)[k] = bounds_[i];
       column(current)[k] = beta_[i];
-      column(level)[k] = beta_[i] + (std::abs(bounds_[i]) * residuals_[i] / (width * softness_));
+      column(level)[k] = beta_[i] + (std::abs(bounds_[i]) * residuals_[i] * stiffness);
     }
     near_ = x_;
     if (all) return;
     copy_.resize(size_ * stride_);
     for (std::size_t j = 0; j < size_; ++j) {
-      for (std::size_t k = 0; k < count; ++k) copy_[(j * stride_) + k] = x_(j)[rows_[k]];
+      gather_into({&copy_[j * stride_], count}, x_(j), rows_);
     }
     near_ = {copy_.data(), stride_};
   }
@@ -223,9 +225,11 @@ class PrimalSolver {
     }
   };
 
-  void follow(double length) {
+  BITFLOCK_NOINLINE void follow(double length) {
     simd::dispatch<Advance>(*this, length, true);
-    for (std::size_t j = 0; j < size_; ++j) total_[j] += dot(near_(j), column(change), rows_.size());
+    std::vector<double> moves(size_);
+    dots(near_, size_, column(change), rows_.size(), moves.data());
+    for (std::size_t j = 0; j < size_; ++j) total_[j] += moves[j];
   }
 
   // Where the objective's slope along the step, which is piecewise linear and starts at -decrement, nearly vanishes.
@@ -253,44 +257,58 @@ class PrimalSolver {
     return high;
   }
 
-  void restart_hessian(std::size_t skip) {
+  BITFLOCK_NOINLINE void restart_hessian(std::size_t skip) {
     hessian_.reset(size_);
     zones_.assign(rows_.size(), 0);
-    curved_ = 0;
+    changed_rows_.resize(rows_.size());
+    curved_rows_.resize(rows_.size());
     skip_ = skip;
   }
 
   // The Hessian is the sum of C_i x_i x_i' / width over the samples on the rounded part. Updates it for those that
-  // came or went, and counts the samples that changed zone.
-  std::size_t update_hessian(double width) {
-    constexpr std::size_t block = 64;
-    std::array<std::size_t, block> picked{};
-    std::array<double, block> weights{};
-    block_.resize(block * hessian_.stride());
+  // came or went, unless starting afresh is less work, and counts the samples that changed zone.
+  BITFLOCK_NOINLINE std::size_t update_hessian(double width) {
     std::size_t crossings = 0;
-    for (std::size_t start = 0; start + skip_ <= rows_.size();) {
-      std::size_t count = 0;
-      for (; start + skip_ <= rows_.size() && count < block; start += skip_) {
-        // An irregular place in each stretch, since the classes may alternate.
-        const std::size_t k = start + static_cast<std::size_t>(((mix(start) >> 32) * skip_) >> 32);
-        const double beta = column(current)[k];
-        const int zone = static_cast<int>(beta != 0) + static_cast<int>(beta == column(bound)[k]);
-        const int last = std::exchange(zones_[k], zone);
-        picked[count] = k;
-        count += (zone ^ last) & 1;
-        curved_ += (zone & 1) - (last & 1);
-        crossings += zone != last ? 1 : 0;
-      }
-      for (std::size_t p = 0; p < count; ++p) {
-        weights[p] = std::copysign(column(bound)[picked[p]], zones_[picked[p]] == 1 ? 1.0 : -1.0) *
-                     static_cast<double>(skip_) / (width * softness_);
+    std::size_t changed = 0;
+    curved_ = 0;
+    for (std::size_t start = 0; start + skip_ <= rows_.size(); start += skip_) {
+      // An irregular place in each stretch, since the classes may alternate.
+      const std::size_t k = start + static_cast<std::size_t>(((mix(start) >> 32) * skip_) >> 32);
+      const double beta = column(current)[k];
+      const int zone = static_cast<int>(beta != 0) + static_cast<int>(beta == column(bound)[k]);
+      const int last = std::exchange(zones_[k], zone);
+      changed_rows_[changed] = curved_rows_[curved_] = k;
+      changed += (zone ^ last) & 1;
+      curved_ += zone & 1;
+      crossings += zone != last ? 1 : 0;
+    }
+    if (curved_ < changed) hessian_.reset(size_);
+    add_to_hessian({(curved_ < changed ? curved_rows_ : changed_rows_).data(), std::min(curved_, changed)}, width);
+    return crossings;
+  }
+
+  // Adds the rows that are on the rounded part, and takes the others away.
+  void add_to_hessian(std::span<const std::size_t> rows, double width) {
+    constexpr std::size_t block = 128;
+    constexpr std::size_t stride = column_stride(block);
+    block_.resize(2 * size_ * stride);
+    double* const weighted = &block_[size_ * stride];
+    const double scale = static_cast<double>(skip_) / (width * softness_);
+    for (std::size_t first = 0; first < rows.size(); first += block) {
+      const std::span<const std::size_t> picked = rows.subspan(first, std::min(block, rows.size() - first));
+      std::array<double, block> weights{};
+      for (std::size_t p = 0; p < picked.size(); ++p) {
+        weights[p] = std::copysign(scale * column(bound)[picked[p]], zones_[picked[p]] == 1 ? 1.0 : -1.0);
       }
       for (std::size_t j = 0; j < size_; ++j) {
-        for (std::size_t p = 0; p < count; ++p) block_[(p * hessian_.stride()) + j] = near_(j)[picked[p]];
+        using P = simd::Pack<double, simd::baseline_bytes>;
+        gather_into({&block_[j * stride], picked.size()}, near_(j), picked);
+        for (std::size_t p = 0; p < simd::padded<double>(picked.size()); p += P::width) {
+          (P::load(&weights[p]) * P::load(&block_[(j * stride) + p])).store(weighted + (j * stride) + p);
+        }
       }
-      hessian_.add_outers(block_.data(), weights.data(), count);
+      hessian_.add_products({block_.data(), stride}, {weighted, stride}, picked.size());
     }
-    return crossings;
   }
 
   Strided<double> x_;
@@ -311,6 +329,8 @@ class PrimalSolver {
   std::vector<int> zones_;  // of each row's beta: 0 at zero, 1 on the rounded part, 2 at its bound
   std::size_t skip_ = 1;    // the Hessian takes every so many rows
   std::size_t curved_ = 0;  // of which so many are on the rounded part
+  std::vector<std::size_t> changed_rows_;
+  std::vector<std::size_t> curved_rows_;
   Symmetric hessian_;
   Symmetric factor_;
 };

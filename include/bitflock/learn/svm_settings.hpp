@@ -1,13 +1,12 @@
 // The SVM's options as its solvers take them, free of the kernel's type.
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <span>
-#include <stdexcept>
-#include <string>
 #include <vector>
+
+#include "bitflock/core/error.hpp"
 
 namespace bitflock::detail {
 
@@ -20,14 +19,15 @@ struct SvmSettings {
 
   void validate(std::span<const int> labels) const {
     const auto positive = [](double value) { return value > 0 && std::isfinite(value); };
-    if (!(c > 0 && c <= 1e30)) throw std::invalid_argument("c must be positive, and at most 1e30");
-    if (gamma != 0 && !positive(gamma)) throw std::invalid_argument("gamma must be positive, or 0 for 1 / features");
-    if (!std::all_of(class_weights.begin(), class_weights.end(), positive)) {
-      throw std::invalid_argument("class_weights must be positive and finite");
-    }
+    require_option(c > 0 && c <= 1e30, "c must be positive, and at most 1e30");
+    require_option(gamma == 0 || positive(gamma), "gamma must be positive, or 0 for 1 / features");
+    for (const double weight : class_weights)
+      require_option(positive(weight), "class_weights must be positive and finite");
     for (const int label : labels) {
-      if (class_weights.empty() || static_cast<std::size_t>(label) < class_weights.size()) continue;
-      throw std::invalid_argument("class_weights has no entry for class " + std::to_string(label));
+      if (class_weights.empty()) break;
+      require_option(label >= 0, "class_weights has no entry for a negative class");
+      const auto code = static_cast<std::size_t>(label);
+      if (code >= class_weights.size()) refuse("class_weights has no entry for class %zu", code);
     }
   }
 

@@ -4,13 +4,14 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <cstddef>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include "bitflock/core/simd.hpp"
-#include "bitflock/learn/cholesky.hpp"
+#include "bitflock/core/vectors.hpp"
 #include "bitflock/learn/classifier.hpp"
 #include "bitflock/learn/columns.hpp"
 #include "bitflock/learn/svm_decomposition.hpp"
@@ -20,6 +21,7 @@
 #include "bitflock/learn/svm_primal.hpp"
 #include "bitflock/learn/svm_settings.hpp"
 #include "bitflock/learn/svm_wide.hpp"
+#include "bitflock/learn/symmetric.hpp"
 
 namespace bitflock::detail {
 
@@ -35,6 +37,7 @@ constexpr bool suits_wide(std::size_t samples, std::size_t features) {
   return samples >= 256 && features >= 20 * samples;
 }
 
+template <SvmKernel Kernel>
 class SvmTrainer {
  public:
   SvmTrainer(const SvmSettings& settings, const Eigen::MatrixXd& x, std::span<const int> labels)
@@ -52,7 +55,7 @@ class SvmTrainer {
       costs_.push_back(settings.cost(index_.labels[c], index_.members[c].size(), samples_, index_.size()));
     }
     for (std::size_t i = 0; model_.precedence.size() < index_.size(); ++i) {
-      const auto c = std::lower_bound(index_.labels.begin(), index_.labels.end(), labels[i]) - index_.labels.begin();
+      const std::size_t c = index_.class_of(labels[i]);
       if (index_.members[c][0] == i) model_.precedence.push_back(c);
     }
   }
@@ -60,11 +63,12 @@ class SvmTrainer {
   SvmModel train() && {
     const auto pairs = static_cast<Eigen::Index>(pair_count(index_.size()));
     model_.bias.resize(pairs);
-    if (linear()) model_.weights.resize(model_.means.size(), pairs);
+    renew(expansions_, pair_count(index_.size()));
+    if (linear) model_.weights.resize(model_.means.size(), pairs);
     for (std::size_t a = 0; a < index_.size(); ++a) {
       for (std::size_t b = a + 1; b < index_.size(); ++b) train_pair(a, b);
     }
-    if (linear()) {
+    if constexpr (linear) {
       collect_weights();
     } else {
       collect_support();
@@ -74,12 +78,13 @@ class SvmTrainer {
 
  private:
   struct Expansion {  // the non-zero beta of one pair
-    std::size_t pair;
+    std::size_t pair = 0;
     std::vector<std::size_t> samples{};
     std::vector<double> beta{};
   };
 
-  bool linear() const { return model_.gamma == 0; }
+  static constexpr bool linear = std::same_as<Kernel, Linear>;
+
   bool all_rows() const { return rows_.size() == samples_; }
 
   void train_pair(std::size_t a, std::size_t b) {
@@ -93,22 +98,22 @@ class SvmTrainer {
       rows_[k] = positive ? first[i++] : second[j++];
       bounds_[k] = positive ? costs_[a] : -costs_[b];
     }
-    bool solved = false;
-    if (linear() && suits_primal(rows_.size(), features_)) {
-      solved = solve_primal();
-    } else if (linear() && all_rows() && suits_wide(samples_, features_) && solve_in_passes()) {
-      solved = true;
-    } else if (const std::size_t most = std::max(gram_limit, features_); rows_.size() <= most) {
-      solved = solve_dual(samples_ <= most);
-    } else {
-      solved = solve_by_decomposition();
+    model_.step_limit_hits += solve() ? 0 : 1;
+  }
+
+  // False if the step limit comes first.
+  bool solve() {
+    if constexpr (linear) {
+      if (suits_primal(rows_.size(), features_)) return solve_primal();
+      if (all_rows() && suits_wide(samples_, features_) && solve_in_passes()) return true;
     }
-    model_.step_limit_hits += solved ? 0 : 1;
+    const std::size_t most = std::max(gram_limit, features_);
+    return rows_.size() <= most ? solve_dual(samples_ <= most) : solve_by_decomposition();
   }
 
   // Feature j of the given samples, centred, so that an offset costs no precision.
   template <class T>
-  void write(std::size_t j, const std::vector<std::size_t>& samples, T* out) const {
+  BITFLOCK_NOINLINE void write(std::size_t j, const std::vector<std::size_t>& samples, T* out) const {
     const double mean = model_.means.data()[j];
     if (&samples == &rows_ && all_rows()) return recentre(x_(j), samples_, mean, 1, out);
     const double* column = x_(j);
@@ -117,21 +122,20 @@ class SvmTrainer {
 
   // With `share`, the pairs take their kernel matrices from one for all samples.
   bool solve_dual(bool share) {
-    if (share && !all_rows()) {
-      if (whole_.size() == 0) {
-        whole_.compute(samples_, features_, model_.gamma,
-                       [&](std::size_t j, float* out) { recentre(x_(j), samples_, model_.means.data()[j], 1, out); });
-      }
-      gram_.assign(whole_, rows_);
-    } else {
-      gram_.compute(rows_.size(), features_, model_.gamma, [&](std::size_t j, float* out) { write(j, rows_, out); });
+    const bool part = share && !all_rows();
+    if (!part || whole_.size() == 0) {
+      (part ? whole_ : gram_)
+          .compute(part ? samples_ : rows_.size(), features_, model_.gamma, [&](std::size_t j, float* out) {
+            share ? recentre(x_(j), samples_, model_.means.data()[j], 1, out) : write(j, rows_, out);
+          });
     }
+    if (part) gram_.assign(whole_, rows_);
     dual_.reset(gram_);
     for (std::size_t k = 0; k < rows_.size(); ++k) dual_.include(k, bounds_[k]);
     bool solved = dual_.solve(svm_tolerance);
-    if (linear() && !(solved && dual_.precise())) {  // features of very different sizes, or a huge C
-      if (std::min(rows_.size(), features_) <= primal_limit) return solve_primal();
-      solved = false;
+    if constexpr (linear) {
+      solved = solved && dual_.precise();  // not so with features of very different sizes, or a huge C
+      if (!solved && std::min(rows_.size(), features_) <= primal_limit) return solve_primal();
     }
     std::vector<double> beta(rows_.size());
     for (std::size_t k = 0; k < rows_.size(); ++k) beta[k] = dual_.beta(k);
@@ -182,19 +186,19 @@ class SvmTrainer {
     const std::size_t n = rows_.size();
     Symmetric products;
     products.reset(n);
-    std::vector<double> column(products.stride());
-    constexpr double one = 1;
+    std::vector<double> column(n);
     for (std::size_t j = 0; j < features_; ++j) {
       write(j, rows_, column.data());
-      products.add_outers(column.data(), &one, 1);
+      for (std::size_t i = 0; i < n; ++i) add_columns(&products(i, i), n - i, {&column[i], 0}, &column[i], 1);
     }
     products.factorize();
     for (std::size_t j = 0; j < n; ++j) std::copy_n(&products(j, j), n - j, out + (j * stride) + j);
   }
 
-  void keep(const std::vector<double>& beta, double bias) {
+  BITFLOCK_NOINLINE void keep(const std::vector<double>& beta, double bias) {
     model_.bias.data()[pair_] = bias;
-    Expansion& expansion = expansions_.emplace_back(Expansion{pair_});
+    Expansion& expansion = expansions_[kept_++];
+    expansion.pair = pair_;
     for (std::size_t k = 0; k < beta.size(); ++k) {
       if (!(beta[k] * bounds_[k] > 0)) continue;
       expansion.samples.push_back(rows_[k]);
@@ -226,7 +230,7 @@ class SvmTrainer {
 
   // w = sum beta_i x_i. The bias then takes in the centring.
   void collect_weights() {
-    if (!expansions_.empty() && !(index_.size() == 2 && weigh_by_columns(expansions_[0]))) weigh_by_rows();
+    if (kept_ > 0 && !(index_.size() == 2 && weigh_by_columns(expansions_[0]))) weigh_by_rows();
     for (Eigen::Index p = 0; p < model_.bias.size(); ++p) {
       model_.bias[p] -= dot(model_.weights.data() + (p * model_.weights.rows()), model_.means.data(), features_);
     }
@@ -237,8 +241,9 @@ class SvmTrainer {
     std::vector<double> beta(samples_);
     double sum = 0;
     for (std::size_t k = 0; k < e.beta.size(); ++k) sum += beta[e.samples[k]] = e.beta[k];
+    dots(x_, features_, beta.data(), samples_, model_.weights.data());
     for (std::size_t j = 0; j < features_; ++j) {
-      model_.weights.data()[j] = dot(x_(j), beta.data(), samples_) - (model_.means.data()[j] * sum);
+      model_.weights.data()[j] -= model_.means.data()[j] * sum;
       if (std::isnan(model_.weights.data()[j])) return false;
     }
     return true;
@@ -259,7 +264,7 @@ class SvmTrainer {
           rows[(s * block) + j] = std::isnan(column[support[s]]) ? 0 : column[support[s]] - mean;
         }
       }
-      for (const Expansion& e : expansions_) {
+      for (const Expansion& e : std::span(expansions_).first(kept_)) {
         double* out = model_.weights.data() + (e.pair * features_) + first;
         const auto row = [cells = rows.data(), samples = e.samples.data()](std::size_t k) {
           return cells + (samples[k] * block);
@@ -299,6 +304,7 @@ class SvmTrainer {
   std::vector<double> costs_;
   SvmModel model_;
   std::vector<Expansion> expansions_;
+  std::size_t kept_ = 0;  // of the expansions; the primal solver needs none
   Gram whole_;
 
   // The pair in hand: its samples in increasing order, and y C for each.

@@ -21,13 +21,14 @@ namespace bitflock::detail {
 // Returns K s, and sets `weights` to the sum of s_i x_i, with x centred on `means`.
 inline std::vector<double> linear_kernel_times(Strided<double> x, std::span<const double> means,
                                                const std::vector<double>& s, double* weights) {
-  constexpr std::size_t block = 4;
+  constexpr std::size_t block = 8;
   double total = 0;
   for (const double value : s) total += value;
   std::vector<double> product(s.size());
   for (std::size_t first = 0; first < means.size(); first += block) {
     const std::size_t end = std::min(first + block, means.size());
-    for (std::size_t j = first; j < end; ++j) weights[j] = dot(x(j), s.data(), s.size()) - (means[j] * total);
+    dots({x(first), x.stride}, end - first, s.data(), s.size(), weights + first);
+    for (std::size_t j = first; j < end; ++j) weights[j] -= means[j] * total;
     add_columns(product.data(), s.size(), {x(first), x.stride}, weights + first, end - first);
   }
   const double offset = dot(weights, means.data(), means.size());

@@ -3,10 +3,10 @@
 
 #include <Eigen/Core>
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <numbers>
 #include <span>
 #include <string_view>
@@ -16,10 +16,11 @@
 #include "bitflock/core/executor.hpp"
 #include "bitflock/core/simd.hpp"
 #include "bitflock/data/column_sorter.hpp"
-#include "bitflock/data/fresh_matrix.hpp"
 #include "bitflock/data/indexing.hpp"
+#include "bitflock/data/matrix.hpp"
 #include "bitflock/learn/classifier.hpp"
 #include "bitflock/learn/columns.hpp"
+#include "bitflock/learn/rank_table.hpp"
 
 namespace bitflock {
 
@@ -104,55 +105,6 @@ class ColumnScale {
   double scale_ = 0;
 };
 
-// The ranks that values take among one feature's training values. An empty table ranks everything 0.
-class RankTable {
- public:
-  RankTable() = default;
-
-  RankTable(const double* cells, std::size_t n) {
-    ColumnSorter sorter;
-    const std::span<const ColumnSorter::Cell> sorted = sorter({cells, n});
-    for (std::size_t i = 0; i < sorted.size(); ++i) {
-      if (i > 0 && sorted[i].value == sorted[i - 1].value) continue;
-      values_.push_back(sorted[i].value);
-      below_.push_back(static_cast<double>(i) / static_cast<double>(sorted.size()));
-    }
-    values_.push_back(HUGE_VAL);
-    below_.insert(below_.end(), 2, 1.0);
-  }
-
-  // Several binary searches go in step and without branches, since one alone mostly waits.
-  void operator()(const double* cells, std::size_t n, double* ranks) const {
-    constexpr std::size_t batch = 16;
-    if (values_.size() < 2) return static_cast<void>(std::fill_n(ranks, n, 0.0));
-    for (std::size_t first = 0; first < n; first += batch) {
-      const std::size_t count = std::min(batch, n - first);
-      std::array<double, batch> sought{};
-      std::array<std::size_t, batch> at{};
-      std::copy_n(cells + first, count, sought.begin());
-      for (std::size_t left = values_.size(); left > 1; left -= left / 2) {
-        const double* middle = &values_[(left / 2) - 1];
-        BITFLOCK_UNROLL
-        for (std::size_t k = 0; k < batch; ++k)
-          at[k] += (left / 2) * static_cast<std::size_t>(middle[at[k]] < sought[k]);
-      }
-      for (std::size_t k = 0; k < count; ++k) {
-        ranks[first + k] = (below_[at[k]] + below_[at[k] + static_cast<std::size_t>(values_[at[k]] == sought[k])]) / 2;
-      }
-    }
-  }
-
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(values_, below_);
-    if constexpr (Archive::reading) Archive::require(values_.empty() || below_.size() == values_.size() + 1);
-  }
-
- private:
-  std::vector<double> values_;  // the distinct ones in rising order, then infinity
-  std::vector<double> below_;   // the fraction of the training values below each, then 1
-};
-
 // Transforms many splits of one table in time linear in its cells, by sorting each column only once.
 class SplitTransformer {
  public:
@@ -165,13 +117,13 @@ class SplitTransformer {
   SplitTransformer(const Eigen::MatrixXd& x, Transform transform, const Threads& threads = {})
       : x_(x), transform_(transform) {
     if (transform == Transform::z_score) return;
-    levels_.resize(x.rows(), x.cols());
+    levels_.reset(new std::uint32_t[cells_of(x).size()]);
     const std::size_t tasks = std::min(column_count(x), 8 * threads.workers());
     threads.map(tasks, [&](std::size_t task, std::size_t /*worker*/) {
       ColumnSorter sorter;
       const std::size_t end = column_count(x) * (task + 1) / tasks;
       for (std::size_t column = column_count(x) * task / tasks; column < end; ++column) find_levels(column, sorter);
-      return true;
+      return 0;
     });
   }
 
@@ -184,18 +136,18 @@ class SplitTransformer {
     std::vector<double> rank_of(counts.size());
     std::vector<double> values(rows.size());
     std::vector<double> ranks(rows.size());
-    for (Eigen::Index column = 0; column < x_.cols(); ++column) {
-      gather_into(values, x_.col(column).data(), rows);
+    for (std::size_t column = 0; column < column_count(x_); ++column) {
+      gather_into(values, column_of(x_, column), rows);
       if (transform_ != Transform::z_score) {
-        const std::uint32_t* levels = levels_.col(column).data();
+        const std::uint32_t* levels = &levels_[column * row_count(x_)];
         rank_levels(levels, train, counts, rank_of.data());
         BITFLOCK_UNROLL
         for (std::size_t i = 0; i < rows.size(); ++i) ranks[i] = rank_of[levels[rows[i]]];
       }
       ColumnScale scale;
-      scale.fit(transform_, values.data(), ranks.data(), train.size(), parts.train.col(column).data());
+      scale.fit(transform_, values.data(), ranks.data(), train.size(), column_of(parts.train, column));
       scale.apply(values.data() + train.size(), ranks.data() + train.size(), test.size(),
-                  parts.test.data() + (column * parts.test.rows()));
+                  column_of(parts.test, column));
     }
     return parts;
   }
@@ -205,11 +157,12 @@ class SplitTransformer {
 
   // A cell's level is its place, from 1, among the distinct values of its column.
   void find_levels(std::size_t column, ColumnSorter& sorter) {
-    levels_.col(column).setConstant(missing);
+    std::uint32_t* levels = levels_.get() + (column * row_count(x_));
+    std::fill_n(levels, row_count(x_), missing);
     std::uint32_t level = 0;
     double last = HUGE_VAL;
-    for (const auto [value, row] : sorter({x_.col(column).data(), row_count(x_)})) {
-      levels_(row, column) = level += value != std::exchange(last, value) ? 1 : 0;
+    for (const auto [value, row] : sorter({column_of(x_, column), row_count(x_)})) {
+      levels[row] = level += value != std::exchange(last, value) ? 1 : 0;
     }
   }
 
@@ -231,7 +184,7 @@ class SplitTransformer {
 
   const Eigen::MatrixXd& x_;
   Transform transform_;
-  Eigen::Matrix<std::uint32_t, Eigen::Dynamic, Eigen::Dynamic> levels_;
+  std::unique_ptr<std::uint32_t[]> levels_;  // not zeroed, so that each thread first touches its own part
 };
 
 }  // namespace detail
@@ -247,7 +200,7 @@ class FittedTransform {
     std::vector<double> ranks(n);
     std::vector<double> unused(n);
     for (Eigen::Index j = 0; j < training.cols(); ++j) {
-      const double* cells = training.col(j).data();
+      const double* cells = detail::column_of(training, j);
       if (transform != Transform::z_score) columns_[j].ranks = detail::RankTable{cells, n};
       columns_[j].ranks(cells, n, ranks.data());
       columns_[j].scale.fit(transform, cells, ranks.data(), n, unused.data());
@@ -259,12 +212,15 @@ class FittedTransform {
   Eigen::MatrixXd operator()(const Eigen::MatrixXd& x) const {
     detail::require_model_features(x, static_cast<Eigen::Index>(features()));
     Eigen::MatrixXd z(x.rows(), x.cols());
-    for (Eigen::Index j = 0; j < x.cols(); ++j) {
-      double* out = z.col(j).data();
-      columns_[j].ranks(x.col(j).data(), detail::row_count(x), out);
-      columns_[j].scale.apply(x.col(j).data(), out, detail::row_count(x), out);
-    }
+    for (std::size_t j = 0; j < features(); ++j)
+      apply(j, {detail::column_of(x, j), detail::row_count(x)}, detail::column_of(z, j));
     return z;
+  }
+
+  // Writes the transforms of some cells of one feature.
+  void apply(std::size_t feature, std::span<const double> cells, double* out) const {
+    columns_[feature].ranks(cells.data(), cells.size(), out);
+    columns_[feature].scale.apply(cells.data(), out, cells.size(), out);
   }
 
   template <class Archive>

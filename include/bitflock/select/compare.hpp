@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "bitflock/core/attributes.hpp"
 #include "bitflock/core/executor.hpp"
 #include "bitflock/select/contender.hpp"
 #include "bitflock/select/statistics.hpp"
@@ -74,15 +75,25 @@ struct MethodScores {
 // A fold may lack a class, and so have no balanced accuracy of its own. Each is scored by what its hits add to the
 // pooled score instead, scaled so that the mean over the folds is the pooled score.
 inline double fold_share(const Metrics& fold, const HeldOut& pooled, Metric metric) {
-  const Eigen::ArrayXd hits = fold.confusion.diagonal().cast<double>();
-  const Eigen::ArrayXd members = pooled.confusion.rowwise().sum().cast<double>();
-  const double share = metric == Metric::accuracy
-                           ? hits.sum() / members.sum()
-                           : (hits / members.max(1.0)).sum() / static_cast<double>((members > 0).count());
+  double hits = 0;
+  double samples = 0;
+  double recalls = 0;
+  double classes = 0;
+  for (Eigen::Index c = 0; c < pooled.confusion.rows(); ++c) {
+    double members = 0;
+    for (Eigen::Index called = 0; called < pooled.confusion.cols(); ++called) members += pooled.confusion(c, called);
+    if (members == 0) continue;
+    hits += fold.confusion(c, c);
+    samples += members;
+    recalls += fold.confusion(c, c) / members;
+    ++classes;
+  }
+  const double share = metric == Metric::accuracy ? hits / samples : recalls / classes;
   return share * static_cast<double>(pooled.folds.size());
 }
 
-inline MethodScores scores_of(const std::vector<Trial>& trials, std::size_t partitions, Metric metric) {
+BITFLOCK_LAZY
+MethodScores scores_of(const std::vector<Trial>& trials, std::size_t partitions, Metric metric) {
   MethodScores scores;
   for (const Trial& trial : trials) {
     scores.sizes.push_back(static_cast<double>(trial.features.size()));
@@ -102,7 +113,8 @@ inline MethodScores scores_of(const std::vector<Trial>& trials, std::size_t part
   return scores;
 }
 
-inline void add_statistics(Comparison& comparison, Metric metric) {
+BITFLOCK_LAZY
+void add_statistics(Comparison& comparison, Metric metric) {
   const std::size_t partitions = comparison.folds.size();
   std::vector<MethodScores> scores;
   for (MethodResults& method : comparison.methods) {
@@ -124,8 +136,8 @@ inline void add_statistics(Comparison& comparison, Metric metric) {
 }  // namespace detail
 
 // The result is the same on any number of threads, and a method's trials do not depend on the other contenders.
-inline Comparison compare(const Dataset& data, const std::vector<Contender>& contenders,
-                          const CompareOptions& options = {}) {
+BITFLOCK_LAZY
+Comparison compare(const Dataset& data, const std::vector<Contender>& contenders, const CompareOptions& options = {}) {
   using detail::require_option;
   require_option(!contenders.empty(), "contenders must hold at least one method");
   require_option(options.trials >= 2 && options.trials <= CompareOptions::most_trials,

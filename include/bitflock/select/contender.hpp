@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "bitflock/core/attributes.hpp"
 #include "bitflock/core/options.hpp"
 #include "bitflock/core/result.hpp"
 #include "bitflock/learn/classifier.hpp"
@@ -32,6 +33,7 @@ class Contender {
   using FeatureSearch = std::function<Result(const Dataset& training, const RunOptions& options)>;
 
   // Runs select_features. The comparison sets the folds, seed, threads and budget; greedy search runs to its end.
+  BITFLOCK_LAZY
   Contender(Method method, SelectOptions options = {})
       : name_(to_string(method)), thread_safe_(!options.prior && !options.fitness) {
     options.method = method;

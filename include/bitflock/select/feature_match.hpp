@@ -5,10 +5,12 @@
 #include <cstddef>
 #include <span>
 #include <string>
+#include <string_view>
 #include <unordered_map>
 #include <vector>
 
 #include "bitflock/core/error.hpp"
+#include "bitflock/core/text.hpp"
 #include "bitflock/data/dataset.hpp"
 
 namespace bitflock::detail {
@@ -45,8 +47,8 @@ class FeatureMatch {
     for (std::size_t k = 0; k < size(); ++k) {
       const std::vector<std::size_t>* alike = &exact[names_[k]];
       if (alike->empty()) {
-        if (any_case.empty()) any_case = columns_by_name(data.feature_names(), names_, in_lower_case);
-        alike = &any_case[in_lower_case(names_[k])];
+        if (any_case.empty()) any_case = columns_by_name(data.feature_names(), names_, lower_case);
+        alike = &any_case[lower_case(names_[k])];
       }
       if (alike->empty()) {
         absent.push_back(names_[k]);
@@ -65,7 +67,7 @@ class FeatureMatch {
   template <class Archive>
   void serialize(Archive& archive) {
     archive(width_, names_, places_);
-    if constexpr (Archive::reading) {
+    if (archive.reading()) {
       Archive::require(names_.empty() || names_.size() == size());
       for (const Place& place : places_) Archive::require(place.index < width_ && place.occurrence < place.occurrences);
     }
@@ -85,14 +87,10 @@ class FeatureMatch {
     }
   };
 
-  static std::string as_given(std::string name) { return name; }
-  static std::string in_lower_case(std::string name) {
-    for (char& letter : name) letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-    return name;
-  }
+  static std::string as_given(std::string_view name) { return std::string(name); }
 
   static Columns columns_by_name(const std::vector<std::string>& all, const std::vector<std::string>& wanted,
-                                 std::string (*key)(std::string)) {
+                                 std::string (*key)(std::string_view)) {
     Columns columns;
     for (const std::string& name : wanted) columns.try_emplace(key(name));
     for (std::size_t j = 0; j < all.size(); ++j) {

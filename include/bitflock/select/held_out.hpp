@@ -54,7 +54,21 @@ inline std::vector<Folds> repeated_folds(const Dataset& data, std::size_t count,
 
 namespace detail {
 
-// The folds of all repeats in one list.
+// Kish's effective sample size of a weighted mean, where a sample's weight is that of its class and the samples of a
+// block are taken to be all right or all wrong together.
+inline double effective_samples(const Blocks& blocks, const std::vector<double>& class_weights) {
+  double total = 0;
+  double squares = 0;
+  for (std::size_t block = 0; block < blocks.size(); ++block) {
+    double weight = 0;
+    for (const auto [label, count] : blocks.shares(block)) weight += class_weights[label] * static_cast<double>(count);
+    total += weight;
+    squares += weight * weight;
+  }
+  return total * total / squares;
+}
+
+// The folds of all repeats in one list, and how many independent samples they test.
 class OuterFolds {
  public:
   OuterFolds(const Dataset& data, std::vector<Folds> repeats) : repeats_(std::move(repeats)) {
@@ -67,6 +81,13 @@ class OuterFolds {
       }
       for (std::size_t fold = 0; fold < repeats_[repeat].count(); ++fold) places_.emplace_back(repeat, fold);
     }
+    const Blocks blocks = indivisible_blocks(data, repeats_.front().count());
+    std::vector<double> weights(data.classes(), 1);
+    samples_ = effective_samples(blocks, weights);
+    const std::vector<std::size_t> counts = data.class_counts();
+    for (std::size_t c = 0; c < counts.size(); ++c)
+      weights[c] /= static_cast<double>(std::max<std::size_t>(counts[c], 1));
+    balanced_samples_ = effective_samples(blocks, weights);
   }
 
   const std::vector<Folds>& repeats() const { return repeats_; }
@@ -75,25 +96,15 @@ class OuterFolds {
   std::vector<std::size_t> train(std::size_t i) const { return repeats_[repeat(i)].train(places_[i].second); }
   const std::vector<std::size_t>& test(std::size_t i) const { return repeats_[repeat(i)].test(places_[i].second); }
 
+  double samples() const { return samples_; }
+  double balanced_samples() const { return balanced_samples_; }  // where every class weighs the same
+
  private:
   std::vector<Folds> repeats_;
   std::vector<std::pair<std::size_t, std::size_t>> places_;
+  double samples_ = 0;
+  double balanced_samples_ = 0;
 };
-
-// Kish's effective sample size of a weighted mean, where a sample's weight is that of its class and the samples of a
-// block are taken to be all right or all wrong together.
-inline double effective_samples(const std::vector<Block>& blocks, const std::vector<double>& class_weights) {
-  double total = 0;
-  double squares = 0;
-  for (const Block& block : blocks) {
-    double weight = 0;
-    for (const Block::Share share : block.shares)
-      weight += class_weights[share.label] * static_cast<double>(share.count);
-    total += weight;
-    squares += weight * weight;
-  }
-  return total * total / squares;
-}
 
 // `prediction_of(i)` gives the FoldPrediction of outer fold i.
 template <class PredictionOf>
@@ -109,8 +120,9 @@ HeldOut pool_predictions(const Dataset& data, const OuterFolds& outer, const Pre
     const std::vector<int> truth = gather(data.labels(), outer.test(i));
     Metrics& metrics = result.folds.emplace_back(measure(truth, fold.classes, data.classes()));
     if (data.classes() == 2 && fold.scores.cols() == 2) {
-      const Eigen::VectorXd lead = fold.scores.col(1) - fold.scores.col(0);
-      metrics.auc = area_under_curve(truth, {lead.data(), static_cast<std::size_t>(lead.size())});
+      std::vector<double> lead(row_count(fold.scores));
+      for (std::size_t k = 0; k < lead.size(); ++k) lead[k] = fold.scores(k, 1) - fold.scores(k, 0);
+      metrics.auc = area_under_curve(truth, lead);
     }
     auc_sum += metrics.auc.value_or(0);
     auc_folds += metrics.auc ? 1 : 0;
@@ -122,13 +134,8 @@ HeldOut pool_predictions(const Dataset& data, const OuterFolds& outer, const Pre
   static_cast<Metrics&>(result) = measure(all_truth, all_predicted, data.classes());
   if (auc_folds > 0) result.auc = auc_sum / auc_folds;
 
-  const std::vector<Block> blocks = indivisible_blocks(data, outer.repeats().front().count()).blocks;
-  std::vector<double> weights(data.classes(), 1);
-  result.accuracy_interval = wilson_interval(result.accuracy, effective_samples(blocks, weights));
-  const std::vector<std::size_t> counts = data.class_counts();
-  for (std::size_t c = 0; c < counts.size(); ++c)
-    weights[c] /= static_cast<double>(std::max<std::size_t>(counts[c], 1));
-  result.balanced_accuracy_interval = wilson_interval(result.balanced_accuracy, effective_samples(blocks, weights));
+  result.accuracy_interval = wilson_interval(result.accuracy, outer.samples());
+  result.balanced_accuracy_interval = wilson_interval(result.balanced_accuracy, outer.balanced_samples());
   return result;
 }
 

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "bitflock/core/archive.hpp"
+#include "bitflock/core/envelope.hpp"
 #include "bitflock/core/random.hpp"
 #include "bitflock/data/dataset.hpp"
 

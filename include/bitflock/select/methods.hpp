@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "bitflock/core/attributes.hpp"
 #include "bitflock/fitness/cross_validation.hpp"
 #include "bitflock/fitness/rankings.hpp"
 #include "bitflock/fitness/separation.hpp"
@@ -84,11 +85,13 @@ struct Candidates {
   Space space{};
 };
 
-inline Candidates find_candidates(const Dataset& z, const SelectOptions& options, std::size_t size) {
-  Eigen::VectorXd relevance = Eigen::VectorXd::Ones(z.x().cols());
+BITFLOCK_LAZY
+Candidates find_candidates(const Dataset& z, const SelectOptions& options, std::size_t size) {
+  Eigen::VectorXd relevance = filled_vector(z.features(), 1);
   const bool screened = options.prior || options.method == Method::automatic;
   if (screened) relevance = options.prior ? options.prior(z) : pairwise_relevance(z, first_indices(z.samples()));
-  if (relevance.size() != z.x().cols() || !relevance.allFinite() || relevance.minCoeff() < 0) {
+  const auto sound = [](double value) { return value >= 0 && std::isfinite(value); };
+  if (relevance.size() != z.x().cols() || !std::all_of(relevance.data(), relevance.data() + relevance.size(), sound)) {
     throw std::invalid_argument("prior must give each feature a finite relevance of 0 or more");
   }
   const std::size_t count = screened ? candidate_count(size, z.classes()) : z.features();
@@ -103,8 +106,8 @@ inline Candidates find_candidates(const Dataset& z, const SelectOptions& options
   return candidates;
 }
 
-inline Choice run_search(const PanelFitness& fitness, const Candidates& candidates, Method method,
-                         const RunOptions& run) {
+BITFLOCK_LAZY
+Choice run_search(const PanelFitness& fitness, const Candidates& candidates, Method method, const RunOptions& run) {
   Result result = method == Method::bpso     ? maximize(fitness, candidates.space, BinaryPso<>{}, run)
                   : method == Method::random ? maximize(fitness, candidates.space, RandomSearch{}, run)
                                              : maximize(fitness, candidates.space, MultiPso<>{}, run);
@@ -117,7 +120,8 @@ inline Choice run_search(const PanelFitness& fitness, const Candidates& candidat
   return panel;
 }
 
-inline Choice search_panel(const Dataset& z, const SelectOptions& options, std::size_t size, Stream stream) {
+BITFLOCK_LAZY
+Choice search_panel(const Dataset& z, const SelectOptions& options, std::size_t size, Stream stream) {
   constexpr std::size_t usual_budget = 3000;
   Candidates candidates = find_candidates(z, options, size);
   const Dataset pool = z.columns(candidates.features);
@@ -157,14 +161,16 @@ inline std::vector<std::size_t> ftest_features(const Dataset& z, const SelectOpt
 }
 
 // A filter optimises nothing, so its search score is the Separation of what it chose.
-inline Choice filter_panel(const Dataset& z, std::vector<std::size_t> features) {
+BITFLOCK_LAZY
+Choice filter_panel(const Dataset& z, std::vector<std::size_t> features) {
   std::sort(features.begin(), features.end());
   const double score = Separation{z.columns(features)}(Mask(features.size(), first_indices(features.size())));
   return {std::move(features), Separation::as_fraction(score)};
 }
 
 // CFS discretises the cells for itself, and ends at a size of its own.
-inline Choice cfs_panel(const Dataset& training, const SelectOptions& options, Stream stream) {
+BITFLOCK_LAZY
+Choice cfs_panel(const Dataset& training, const SelectOptions& options, Stream stream) {
   const auto select = options.method == Method::cfs_pso            ? cfs_pso
                       : options.method == Method::cfs_greedy       ? cfs_greedy
                       : options.method == Method::cfs_evolutionary ? cfs_evolutionary
@@ -175,8 +181,9 @@ inline Choice cfs_panel(const Dataset& training, const SelectOptions& options, S
 }
 
 // `z` holds the rows `train` of `data`, transformed.
-inline Choice choose_panel(const Dataset& data, std::span<const std::size_t> train, const Dataset& z,
-                           const SelectOptions& options, Stream stream) {
+BITFLOCK_LAZY
+Choice choose_panel(const Dataset& data, std::span<const std::size_t> train, const Dataset& z,
+                    const SelectOptions& options, Stream stream) {
   if (options.method >= Method::cfs_pso) return cfs_panel(data.rows(train), options, stream);
   const std::size_t size = options.max_features ? std::min(*options.max_features, SelectOptions::largest_panel)
                                                 : choose_size(z, options, stream.next());

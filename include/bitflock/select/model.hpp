@@ -2,6 +2,8 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -13,6 +15,8 @@
 
 #include "bitflock/core/archive.hpp"
 #include "bitflock/core/atomic_file.hpp"
+#include "bitflock/core/attributes.hpp"
+#include "bitflock/core/envelope.hpp"
 #include "bitflock/data/counts.hpp"
 #include "bitflock/learn/calibration.hpp"
 #include "bitflock/learn/transform.hpp"
@@ -41,10 +45,10 @@ class Model {
 
   Model() = default;
 
-  // select_features makes these. `training` is the data as the user gave it.
-  Model(const Dataset& training, std::span<const std::size_t> panel, const SelectOptions& options,
-        detail::Calibration calibration)
-      : class_names_(training.class_names()), calibration_(std::move(calibration)) {
+  // select_features makes these, and then calibrates them. `training` is the data as the user gave it.
+  BITFLOCK_LAZY
+  Model(const Dataset& training, std::span<const std::size_t> panel, const SelectOptions& options)
+      : class_names_(training.class_names()) {
     if (options.counts) panel_of_counts_.assign(panel.begin(), panel.end());
     inputs_ = options.counts ? detail::FeatureMatch{training, detail::first_indices(training.features())}
                              : detail::FeatureMatch{training, panel};
@@ -54,20 +58,40 @@ class Model {
     known_ = detail::KnownSamples{training, values};
   }
 
+  void calibrate(detail::Calibration calibration) { calibration_ = std::move(calibration); }
+
   // The name of each sample's class. A bare matrix must have the training data's columns.
   std::vector<std::string> predict(const Dataset& data) const {
     std::vector<std::string> names;
-    for (const int label : classify(panel_values(data)).classes) names.push_back(class_names_[label]);
+    names.reserve(data.samples());
+    const auto add_names = [&](std::size_t /*first*/, const FoldPrediction& batch) {
+      for (const int label : batch.classes) names.push_back(class_names_[label]);
+    };
+    if (panel_of_counts_.empty()) {
+      classify(data.x(), find_inputs(data), add_names);
+    } else {
+      classify(panel_values(data).x(), detail::first_indices(panel_of_counts_.size()), add_names);
+    }
     return names;
   }
   std::vector<std::string> predict(const Eigen::MatrixXd& x) const { return predict(Dataset{x}); }
 
   Predictions predict_in_full(const Dataset& data) const {
     const Dataset values = panel_values(data);
-    FoldPrediction verdict = classify(values);
-    Predictions result{
-        std::move(verdict.classes), calibration_(verdict.scores), verdict.scores, {}, known_.among(data, values)};
-    for (const auto& row : values.x().rowwise()) result.missing.push_back(row.array().isNaN().count());
+    Predictions result{.scores = detail::fresh_matrix(data.samples(), class_names_.size()),
+                       .missing = std::vector<std::size_t>(data.samples()),
+                       .in_training = known_.among(data, values)};
+    classify(values.x(), detail::first_indices(values.features()), [&](std::size_t first, const FoldPrediction& batch) {
+      result.classes.insert(result.classes.end(), batch.classes.begin(), batch.classes.end());
+      for (std::size_t c = 0; c < class_names_.size(); ++c) {
+        std::copy_n(detail::column_of(batch.scores, c), batch.classes.size(),
+                    detail::column_of(result.scores, c) + first);
+      }
+    });
+    result.probabilities = calibration_(result.scores);
+    for (std::size_t j = 0; j < values.features(); ++j) {
+      for (std::size_t i = 0; i < values.samples(); ++i) result.missing[i] += std::isnan(values.x()(i, j)) ? 1 : 0;
+    }
     return result;
   }
 
@@ -101,7 +125,7 @@ class Model {
   template <class Archive>
   void serialize(Archive& archive) {
     archive(class_names_, inputs_, panel_of_counts_, transform_, svm_, calibration_, known_);
-    if constexpr (Archive::reading) {
+    if (archive.reading()) {
       const std::size_t classes = class_names_.size();
       Archive::require(classes >= 2 && calibration_.classes() == classes && svm_.classes.size() == classes);
       for (std::size_t c = 0; c < classes; ++c) Archive::require(std::cmp_equal(svm_.classes[c], c));
@@ -113,14 +137,28 @@ class Model {
  private:
   static constexpr std::string_view kind = "model";
 
-  Dataset panel_values(const Dataset& data) const {
+  std::vector<std::size_t> find_inputs(const Dataset& data) const {
     if (class_names_.empty()) throw DataError("the model has not been fitted");
-    const Dataset inputs = data.columns(inputs_.find(data));
+    return inputs_.find(data);
+  }
+
+  Dataset panel_values(const Dataset& data) const {
+    const Dataset inputs = data.columns(find_inputs(data));
     return panel_of_counts_.empty() ? inputs : log_counts_per_million(inputs).columns(panel_of_counts_);
   }
 
-  FoldPrediction classify(const Dataset& values) const {
-    return detail::classify(svm_, transform_(values.x()), class_names_.size());
+  // Calls take(first row, verdicts) for one batch of rows after another, so that each stays in cache through all steps.
+  template <class Take>
+  void classify(const Eigen::MatrixXd& x, std::span<const std::size_t> panel, const Take& take) const {
+    Eigen::MatrixXd z;
+    for (std::size_t first = 0; first < detail::row_count(x); first += detail::sample_batch) {
+      const std::size_t count = std::min(detail::sample_batch, detail::row_count(x) - first);
+      z.resize(static_cast<Eigen::Index>(count), static_cast<Eigen::Index>(panel.size()));
+      for (std::size_t k = 0; k < panel.size(); ++k) {
+        transform_.apply(k, {detail::column_of(x, panel[k]) + first, count}, detail::column_of(z, k));
+      }
+      take(first, detail::classify(svm_, z, class_names_.size()));
+    }
   }
 
   std::vector<std::string> class_names_;

@@ -2,12 +2,16 @@
 #pragma once
 
 #include <algorithm>
-#include <atomic>
+#include <cmath>
+#include <concepts>
 #include <cstddef>
+#include <numeric>
+#include <span>
 #include <thread>
 #include <utility>
 #include <vector>
 
+#include "bitflock/core/attributes.hpp"
 #include "bitflock/core/executor.hpp"
 #include "bitflock/learn/calibration.hpp"
 #include "bitflock/learn/transform.hpp"
@@ -30,8 +34,9 @@ struct OuterFit {
 };
 
 // Selects and fits on `train`, and predicts `test`, which may be empty.
-inline OuterFit run_fold(const Dataset& data, const SplitTransformer& transformer, const Split& split,
-                         const SelectOptions& options, Stream stream) {
+BITFLOCK_LAZY
+OuterFit run_fold(const Dataset& data, const SplitTransformer& transformer, const Split& split,
+                  const SelectOptions& options, Stream stream) {
   SplitTransformer::Parts parts = transformer(split.train, split.test);
   const Dataset z = data.rows(split.train, std::move(parts.train));
   const std::vector<std::size_t> counts = z.class_counts();
@@ -79,11 +84,15 @@ struct Nested {
     std::vector<int> truth;
     for (std::size_t i = 0; i < outer.size(); ++i) {
       const Eigen::MatrixXd& of_fold = folds[i].of_panel.scores;
-      if (!of_fold.allFinite()) continue;  // its training samples lacked a class
-      scores.middleRows(static_cast<Eigen::Index>(truth.size()), of_fold.rows()) = of_fold;
+      const std::span<const double> cells = cells_of(of_fold);
+      if (!std::isfinite(std::reduce(cells.data(), cells.data() + cells.size())))
+        continue;  // it lacked a class to learn
+      for (std::size_t c = 0; c < column_count(of_fold); ++c) {
+        std::copy_n(column_of(of_fold, c), of_fold.rows(), column_of(scores, c) + truth.size());
+      }
       for (const std::size_t sample : outer.test(i)) truth.push_back(data.labels()[sample]);
     }
-    return {scores.topRows(static_cast<Eigen::Index>(truth.size())), truth, outer.repeats().size()};
+    return {rows_of(scores, first_indices(truth.size())), truth, outer.repeats().size()};
   }
 };
 
@@ -93,13 +102,14 @@ class NestedRunner {
  public:
   NestedRunner(const Dataset& data, const SelectOptions& options, const E& executor)
       : executor_(executor),
-        transformer_(data.x(), options.transform, Threads{executor.workers()}),
+        threads_(threads_beside(executor)),
+        transformer_(data.x(), options.transform, threads_),
         passes_(1 + options.permutations + options.sizes.size()) {}
 
   // `data` may have other labels than the constructor's. With `final_fit`, one more outcome follows those of the
   // folds: the panel from all samples.
-  Nested operator()(const Dataset& data, std::vector<Folds> repeats, const SelectOptions& options, bool final_fit) {
-    Nested nested{data, {data, std::move(repeats)}};
+  Nested operator()(const Dataset& data, OuterFolds outer, const SelectOptions& options, bool final_fit) {
+    Nested nested{data, std::move(outer)};
     const std::size_t folds = nested.outer.size();
     const std::size_t tasks = folds + (final_fit ? 1 : 0);
     const std::thread::id caller = std::this_thread::get_id();
@@ -114,12 +124,21 @@ class NestedRunner {
     return nested;
   }
 
+  // For the steps that every process of the executor does for itself.
+  const Threads& local_threads() const { return threads_; }
+
  private:
+  static Threads threads_beside(const E& executor) {
+    if constexpr (std::same_as<E, Threads>) return executor;
+    return Threads{executor.workers()};
+  }
+
   void report(const SelectOptions& options, double of_pass) const {
     if (options.progress) options.progress((static_cast<double>(done_) + of_pass) / static_cast<double>(passes_));
   }
 
   const E& executor_;
+  Threads threads_;
   SplitTransformer transformer_;
   std::size_t passes_;
   std::size_t done_ = 0;

@@ -9,6 +9,7 @@
 #include <stdexcept>
 #include <vector>
 
+#include "bitflock/core/attributes.hpp"
 #include "bitflock/learn/svm.hpp"
 #include "bitflock/select/held_out.hpp"
 #include "bitflock/select/options.hpp"
@@ -24,7 +25,8 @@ auto with_svm(const PanelSvm& svm, std::size_t size, const Use& use) {
   return use(Svm<Linear>{.c = svm.c.value_or(0.5 / static_cast<double>(size)), .balanced = true});
 }
 
-inline SvmModel fit_svm(const PanelSvm& svm, const Eigen::MatrixXd& z, std::span<const int> labels) {
+BITFLOCK_LAZY
+SvmModel fit_svm(const PanelSvm& svm, const Eigen::MatrixXd& z, std::span<const int> labels) {
   return with_svm(svm, column_count(z), [&](const auto& classifier) { return classifier.fit(z, labels); });
 }
 
@@ -33,22 +35,21 @@ inline SvmModel fit_svm(const PanelSvm& svm, const Eigen::MatrixXd& z, std::span
 inline FoldPrediction classify(const SvmModel& model, const Eigen::MatrixXd& z, std::size_t classes) {
   const Eigen::MatrixXd duels = model.decision_values(z);
   const std::vector<int>& known = model.classes;
-  FoldPrediction result{.classes = std::vector<int>(row_count(z)),
-                        .scores = Eigen::MatrixXd::Constant(z.rows(), static_cast<Eigen::Index>(classes), -HUGE_VAL)};
-  for (const int label : known) result.scores.col(label).setConstant(HUGE_VAL);
+  FoldPrediction result{std::vector<int>(row_count(z)), filled_matrix(row_count(z), classes, -HUGE_VAL)};
+  for (const int label : known) std::fill_n(column_of(result.scores, label), row_count(z), HUGE_VAL);
   for (std::size_t a = 0; a < known.size(); ++a) {
     for (std::size_t b = a + 1; b < known.size(); ++b) {
-      const auto duel = duels.col(static_cast<Eigen::Index>(pair_index(a, b, known.size())));
-      result.scores.col(known[a]) = result.scores.col(known[a]).cwiseMin(duel);
-      result.scores.col(known[b]) = result.scores.col(known[b]).cwiseMin(-duel);
+      const double* duel = column_of(duels, pair_index(a, b, known.size()));
+      double* first = column_of(result.scores, known[a]);
+      double* second = column_of(result.scores, known[b]);
+      for (std::size_t i = 0; i < row_count(z); ++i) {
+        first[i] = std::min(first[i], duel[i]);
+        second[i] = std::min(second[i], -duel[i]);
+      }
     }
   }
-  for (Eigen::Index i = 0; i < z.rows(); ++i) result.scores.row(i).maxCoeff(&result.classes[i]);
+  for (std::size_t i = 0; i < row_count(z); ++i) result.classes[i] = static_cast<int>(highest_in_row(result.scores, i));
   return result;
-}
-
-inline Eigen::MatrixXd columns_of(const Eigen::MatrixXd& x, std::span<const std::size_t> features) {
-  return x(Eigen::seqN(0, x.rows()), features);
 }
 
 }  // namespace bitflock::detail

@@ -16,21 +16,21 @@ namespace bitflock {
 inline Dataset with_shuffled_labels(Dataset data, Stream stream) {
   std::vector<std::string> labels(data.samples());
   const auto label_of = [&](std::size_t sample) { return data.class_names()[data.labels()[sample]]; };
-  const std::vector<detail::Block> blocks = detail::indivisible_blocks(data, data.samples()).blocks;
+  const detail::Blocks blocks = detail::indivisible_blocks(data, data.samples());
   std::vector<std::size_t> donors;
-  for (const detail::Block& block : blocks) {
-    if (block.shares.size() == 1) donors.push_back(block.samples.front());
+  for (std::size_t block = 0; block < blocks.size(); ++block) {
+    if (blocks.shares(block).size() == 1) donors.push_back(blocks.samples(block).front());
   }
   stream.shuffle(donors);
-  for (const detail::Block& block : blocks) {
-    std::vector<std::size_t> sources = block.samples;
-    if (block.shares.size() == 1) {
+  for (std::size_t block = 0; block < blocks.size(); ++block) {
+    std::vector<std::size_t> sources(blocks.samples(block).begin(), blocks.samples(block).end());
+    if (blocks.shares(block).size() == 1) {
       sources.assign(sources.size(), donors.back());
       donors.pop_back();
     } else {
       stream.shuffle(sources);
     }
-    for (std::size_t k = 0; k < sources.size(); ++k) labels[block.samples[k]] = label_of(sources[k]);
+    for (std::size_t k = 0; k < sources.size(); ++k) labels[blocks.samples(block)[k]] = label_of(sources[k]);
   }
   return data.set_labels(labels);
 }

@@ -19,26 +19,37 @@ namespace bitflock::detail {
 // that pair. Unlike the F statistic, it does not let one easy class fill the list.
 inline Eigen::VectorXd pairwise_relevance(const Dataset& standardised, std::span<const std::size_t> rows) {
   const Eigen::MatrixXd& z = standardised.x();
-  ClassMoments moments_of{gather(standardised.labels(), rows), rows};
-  const std::size_t classes = moments_of.classes();
-  Eigen::ArrayXXd means(z.cols(), classes);
-  for (Eigen::Index j = 0; j < z.cols(); ++j) {
-    const std::vector<Moments>& of = moments_of(z.col(j).data());
+  ClassIndex index{gather(standardised.labels(), rows)};
+  for (std::vector<std::size_t>& members : index.members) {
+    for (std::size_t& member : members) member = rows[member];
+  }
+  ClassMoments moments_of{z, index};
+  const std::size_t classes = index.size();
+  const std::size_t features = column_count(z);
+  Eigen::MatrixXd means(features, classes);
+  for (std::size_t j = 0; j < features; ++j) {
+    const std::span<const Moments> of = moments_of(j);
     double within = 0;
     for (const Moments& one : of) within += one.variance;
     const double scale = 1 / std::sqrt(1 + (within / static_cast<double>(classes)));  // 1 steadies a noisy variance
     for (std::size_t c = 0; c < classes; ++c) means(j, c) = of[c].mean * scale;
   }
   constexpr double rounding = 1e-9;
-  Eigen::ArrayXd relevance = Eigen::ArrayXd::Zero(z.cols());
-  Eigen::ArrayXd gap;
+  const auto square = [](double value) { return value * value; };
+  Eigen::VectorXd relevance = filled_vector(features, 0);
   for (std::size_t a = 0; a < classes; ++a) {
     for (std::size_t b = a + 1; b < classes; ++b) {
-      gap = ((means.col(a) - means.col(b)).abs() - rounding).max(0.0);
-      relevance += (gap * (1 / (gap.maxCoeff() + rounding))).square().square().square();
+      const auto gap = [first = column_of(means, a), second = column_of(means, b)](std::size_t j) {
+        return std::max(std::abs(first[j] - second[j]) - rounding, 0.0);
+      };
+      double widest = 0;
+      for (std::size_t j = 0; j < features; ++j) widest = std::max(widest, gap(j));
+      const double scale = 1 / (widest + rounding);
+      for (std::size_t j = 0; j < features; ++j) relevance[j] += square(square(square(gap(j) * scale)));
     }
   }
-  return relevance.sqrt().sqrt();
+  for (std::size_t j = 0; j < features; ++j) relevance[j] = std::sqrt(std::sqrt(relevance[j]));
+  return relevance;
 }
 
 // Enough to hold a good panel, and few enough that chance has little to choose from.
@@ -56,8 +67,8 @@ inline std::vector<std::size_t> screen(const Eigen::MatrixXd& x, Eigen::VectorXd
   std::vector<std::size_t> kept = required;
   for (const std::size_t feature : top_indices(relevance, 2 * count)) {
     if (kept.size() >= count || (relevance[feature] <= 0 && !kept.empty())) break;
-    const bool copy =
-        !kept.empty() && relevance[feature] == relevance[kept.back()] && x.col(feature) == x.col(kept.back());
+    const bool copy = !kept.empty() && relevance[feature] == relevance[kept.back()] &&
+                      std::equal(column_of(x, feature), column_of(x, feature + 1), column_of(x, kept.back()));
     if (!copy) kept.push_back(feature);
   }
   return kept;

@@ -2,12 +2,14 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "bitflock/core/attributes.hpp"
 #include "bitflock/core/executor.hpp"
 #include "bitflock/data/counts.hpp"
 #include "bitflock/select/nested.hpp"
@@ -51,16 +53,19 @@ inline SelectOptions checked(SelectOptions options, const Dataset& data) {
   return options;
 }
 
-inline std::vector<Folds> outer_folds(const Dataset& data, const SelectOptions& options) {
-  return options.folds.empty() ? repeated_folds(data, options.fold_count, options.repeats, options.seed)
-                               : options.folds;
+inline OuterFolds outer_folds(const Dataset& data, const SelectOptions& options) {
+  return {data, options.folds.empty() ? repeated_folds(data, options.fold_count, options.repeats, options.seed)
+                                      : options.folds};
 }
 
 inline void require_two_classes_to_learn(const Dataset& data, const OuterFolds& outer) {
+  const std::vector<std::size_t> counts = data.class_counts();
   for (std::size_t i = 0; i < outer.size(); ++i) {
-    const std::vector<int> labels = gather(data.labels(), outer.train(i));
-    if (std::any_of(labels.begin(), labels.end(), [&](int label) { return label != labels.front(); })) continue;
-    throw DataError("one fold leaves only class " + data.class_names()[labels.front()] +
+    std::vector<std::size_t> left = counts;
+    for (const std::size_t sample : outer.test(i)) --left[data.labels()[sample]];
+    const auto largest = std::max_element(left.begin(), left.end());
+    if (*largest < data.samples() - outer.test(i).size()) continue;
+    throw DataError("one fold leaves only class " + data.class_names()[largest - left.begin()] +
                     " to learn from; each class needs samples in at least two folds or groups");
   }
 }
@@ -68,7 +73,9 @@ inline void require_two_classes_to_learn(const Dataset& data, const OuterFolds& 
 inline std::vector<std::string> selection_notes(const Selection& selection, const Dataset& data,
                                                 const SelectOptions& options) {
   std::vector<std::string> notes = selection.folds.front().notes();
-  if (const auto missing = data.x().array().isNaN().count(); missing > 0) {
+  std::size_t missing = 0;
+  for (const double cell : cells_of(data.x())) missing += std::isnan(cell) ? 1 : 0;
+  if (missing > 0) {
     notes.push_back(std::to_string(missing) + (missing == 1 ? " cell is" : " cells are") +
                     " missing; each counts as the average of its feature's training samples");
   }
@@ -84,14 +91,24 @@ inline std::vector<std::string> selection_notes(const Selection& selection, cons
 }
 
 // `nested` ends with the outcome from all samples.
-inline Selection assemble(const Dataset& given, Nested nested, const SelectOptions& options) {
+BITFLOCK_LAZY
+Selection assemble(const Dataset& given, Nested nested, const SelectOptions& options, const Threads& threads) {
   Choice panel = std::move(nested.folds.back().panel);
   nested.folds.pop_back();
-  Selection selection{.search_score = panel.search_score,
-                      .held_out = nested.held_out(),
-                      .model = Model{given, panel.features, options, nested.calibration()},
-                      .folds = nested.outer.repeats(),
-                      .search = std::move(panel.trace)};
+  Selection selection{
+      .search_score = panel.search_score, .folds = nested.outer.repeats(), .search = std::move(panel.trace)};
+  Calibration calibration;
+  threads.map(3, [&](std::size_t part, std::size_t /*worker*/) {
+    if (part == 0) calibration = nested.calibration();
+    if (part == 1) selection.model = Model{given, panel.features, options};
+    if (part == 2) selection.held_out = nested.held_out();
+    if (part == 2 && options.baselines) {
+      selection.baselines = {nested.held_out(&OuterFit::of_majority), nested.held_out(&OuterFit::of_all),
+                             nested.held_out(&OuterFit::of_ftest)};
+    }
+    return part;
+  });
+  selection.model.calibrate(std::move(calibration));
   for (OuterFit& fold : nested.folds) {
     selection.fold_panels.push_back(std::move(fold.panel.features));
     selection.fold_search_scores.push_back(fold.panel.search_score);
@@ -100,10 +117,6 @@ inline Selection assemble(const Dataset& given, Nested nested, const SelectOptio
   selection.stability = nogueira_stability(selection.fold_panels, given.features());
   for (const std::size_t index : panel.features) {
     selection.features.push_back({index, given.feature_name(index), selection.frequencies[index]});
-  }
-  if (options.baselines) {
-    selection.baselines = {nested.held_out(&OuterFit::of_majority), nested.held_out(&OuterFit::of_all),
-                           nested.held_out(&OuterFit::of_ftest)};
   }
   selection.notes = selection_notes(selection, given, options);
   return selection;
@@ -117,10 +130,10 @@ Selection select_features(const Dataset& given, const SelectOptions& given_optio
   SelectOptions options = detail::checked(given_options, given);
   // Library size belongs to one sample, so this step leaks nothing between folds.
   const Dataset data = options.counts ? log_counts_per_million(given) : given;
-  std::vector<Folds> folds = detail::outer_folds(data, options);
-  detail::require_two_classes_to_learn(data, {data, folds});
+  const detail::OuterFolds folds = detail::outer_folds(data, options);
+  detail::require_two_classes_to_learn(data, folds);
   detail::NestedRunner run{data, options, executor};
-  Selection selection = detail::assemble(given, run(data, std::move(folds), options, true), options);
+  Selection selection = detail::assemble(given, run(data, folds, options, true), options, run.local_threads());
 
   options.baselines = false;
   std::size_t as_good = 0;
@@ -132,12 +145,13 @@ Selection select_features(const Dataset& given, const SelectOptions& given_optio
   }
   for (const std::size_t size : options.sizes) {
     options.max_features = size;
-    selection.by_size.push_back({size, run(data, selection.folds, options, false).held_out()});
+    selection.by_size.push_back({size, run(data, folds, options, false).held_out()});
   }
   return selection;
 }
 
-inline Selection select_features(const Dataset& data, const SelectOptions& options = {}) {
+BITFLOCK_LAZY
+Selection select_features(const Dataset& data, const SelectOptions& options = {}) {
   return select_features(data, options, Threads{options.threads.value_or(options.prior || options.fitness ? 1 : 0)});
 }
 

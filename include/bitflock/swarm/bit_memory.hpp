@@ -11,6 +11,7 @@
 
 #include "bitflock/core/random.hpp"
 #include "bitflock/core/space.hpp"
+#include "bitflock/core/vectors.hpp"
 
 namespace bitflock::detail {
 
@@ -23,11 +24,10 @@ class TypicalLoss {
   void add(double loss) {
     recent_.push_back(loss);
     if (recent_.size() < (groups_ == 0 ? 3U : 15U)) return;
-    const auto middle = recent_.begin() + static_cast<std::ptrdiff_t>(recent_.size() / 2);
-    std::nth_element(recent_.begin(), middle, recent_.end());
+    const double middle = median();
     // A geometric mean, since penalties can lie many powers of ten from the other losses.
-    const double ratio = ++groups_ == 1 ? 1 : std::clamp(*middle / value_, 1e-30, 1e30);
-    value_ = groups_ == 1 ? *middle : value_ * std::sqrt(groups_ < 4 ? ratio : std::sqrt(ratio));
+    const double ratio = ++groups_ == 1 ? 1 : std::clamp(middle / value_, 1e-30, 1e30);
+    value_ = groups_ == 1 ? middle : value_ * std::sqrt(groups_ < 4 ? ratio : std::sqrt(ratio));
     recent_.clear();
   }
 
@@ -37,6 +37,17 @@ class TypicalLoss {
   }
 
  private:
+  // The largest loss that has at most half of them below it.
+  [[nodiscard]] double median() const {
+    double middle = 0;
+    for (const double loss : recent_) {
+      std::size_t below = 0;
+      for (const double other : recent_) below += other < loss ? 1 : 0;
+      middle = std::max(middle, 2 * below <= recent_.size() ? loss : 0);
+    }
+    return middle;
+  }
+
   std::vector<double> recent_;
   double value_ = 0;
   std::size_t groups_ = 0;
@@ -46,7 +57,7 @@ class TypicalLoss {
 // reach them all.
 class Sweep {
  public:
-  void reorder(const Domain& domain, Stream& random) {
+  BITFLOCK_NOINLINE void reorder(const Domain& domain, Stream& random) {
     const std::size_t count = std::max<std::size_t>(domain.free_count(), 1);
     rank_ = random.below(count);
     while (std::gcd(step_ = 1 + random.below(count), count) != 1) continue;
@@ -95,8 +106,9 @@ class BitMemory {
     }
   };
 
-  explicit BitMemory(const Domain& domain)
-      : entries_(std::bit_ceil(std::min(domain.bits(), std::max<std::size_t>(8192, 64 * domain.capacity())))) {}
+  BITFLOCK_NOINLINE explicit BitMemory(const Domain& domain) {
+    renew(entries_, std::bit_ceil(std::min(domain.bits(), std::max<std::size_t>(8192, 64 * domain.capacity()))));
+  }
 
   Entry& operator[](std::size_t bit) {
     Entry& entry = entries_[bit & (entries_.size() - 1)];

@@ -19,6 +19,7 @@
 #include "bitflock/core/archive.hpp"
 #include "bitflock/core/engine.hpp"
 #include "bitflock/core/result.hpp"
+#include "bitflock/core/vectors.hpp"
 #include "bitflock/swarm/neighbourhood.hpp"
 #include "bitflock/swarm/steering.hpp"
 
@@ -29,7 +30,7 @@ struct GeometricPso {
 
   class State;
   [[nodiscard]] State start(const Domain& domain, Stream stream, std::span<const Mask> starting_masks) const;
-  [[nodiscard]] std::string settings() const { return "GeometricPso" + to_bytes(particles); }
+  [[nodiscard]] std::string settings() const { return std::string("GeometricPso") += to_bytes(particles); }
 };
 
 class GeometricPso::State {
@@ -39,24 +40,22 @@ class GeometricPso::State {
   State(const GeometricPso& options, const Domain& domain, Stream stream, std::span<const Mask> starting_masks)
       : domain_(domain),
         stream_(stream),
-        size_(std::max(starting_masks.size(), options.particles != 0
-                                                  ? options.particles
-                                                  : std::clamp<std::size_t>(domain.free_count() / 16, 4, 8) * 2)),
-        neighbourhood_(domain),
-        positions_(starting_masks.begin(), starting_masks.end()) {
-    detail::require_option(size_ <= detail::max_population, "particles must be at most 1000000");
+        size_(swarm_size(options, domain, starting_masks.size())),
+        neighbourhood_(domain) {
+    detail::renew(positions_, size_);
+    detail::renew(thresholds_, size_);
+    detail::renew(moves_, size_);
+    detail::renew(last_moves_, size_);
+    for (std::size_t i = 0; i < starting_masks.size(); ++i) positions_[i] = starting_masks[i];
     // The first swarm has every density, so that the leader starts near the right one.
-    for (std::size_t i = 0; positions_.size() < size_; ++i) {
+    for (std::size_t i = 0; starting_masks.size() + i < size_; ++i) {
       Stream random = stream_.fork(i, 0);
       const std::size_t ones = i % 4 == 0   ? domain.free_count() / 2
                                : i % 4 == 2 ? random.below(domain.capacity() + 1)
                                             : detail::any_magnitude(domain.capacity() + 1, random);
-      positions_.push_back(domain.random_mask(domain.required().count() + ones, random));
+      positions_[starting_masks.size() + i] = domain.random_mask(domain.required().count() + ones, random);
     }
     neighbourhood_.reorder(domain, stream_.fork(size_, 0));
-    moves_.resize(size_);
-    last_moves_.resize(size_);
-    thresholds_.resize(size_);
   }
 
   Batch ask(const Budget& budget) {
@@ -81,9 +80,7 @@ class GeometricPso::State {
     for (std::size_t i = 0; i < size_; ++i) {
       Stream random = stream_.fork(i, iteration_);
       Move& move = moves_[i];
-      move.kind = Move::other;
-      move.on.clear();
-      move.off.clear();
+      move.clear(Move::other);
       move.tolerance = now.temperature > 0 ? -now.temperature * std::log(1 - random.uniform()) : 0;
       positions_[i] = leader_.mask;
       if (can_move && !merge(i) && !retry(i) && !(random.chance(blend_share) && blend(i, random))) {
@@ -107,13 +104,15 @@ class GeometricPso::State {
     if (accepted_.empty()) return;
     // A merge leads unless another move sets a record: while annealing it is often a loss, and would never go first.
     const bool merged = moves_[accepted_[0]].kind == Move::merge;
-    for (auto next = accepted_.begin() + 1; next != accepted_.end(); ++next) {
-      const double score = scores[*next].value;
-      const auto first = accepted_.begin() + (merged && score <= elite_.score ? 1 : 0);
-      std::rotate(std::find_if(first, next, [&](std::size_t i) { return scores[i].value < score; }), next, next + 1);
+    for (std::size_t next = 1; next < accepted_.size(); ++next) {
+      const double score = scores[accepted_[next]].value;
+      std::size_t place = merged && score <= elite_.score ? 1 : 0;
+      while (place < next && scores[accepted_[place]].value >= score) ++place;
+      for (; place < next; ++place) std::swap(accepted_[place], accepted_[next]);
     }
     const std::size_t winner = accepted_.front();
-    accepted_.erase(accepted_.begin());
+    std::copy(accepted_.data() + 1, accepted_.data() + accepted_.size(), accepted_.data());
+    accepted_.pop_back();
     std::swap(leader_.mask, positions_[winner]);
     leader_.score = scores[winner].value;
     neighbourhood_.leader_changed(moves_[winner].on.size() + moves_[winner].off.size());
@@ -128,13 +127,26 @@ class GeometricPso::State {
   }
 
  private:
+  static std::size_t swarm_size(const GeometricPso& options, const Domain& domain, std::size_t starting_masks) {
+    const std::size_t usual = std::clamp<std::size_t>(domain.free_count() / 16, 4, 8) * 2;
+    const std::size_t size = std::max(starting_masks, options.particles != 0 ? options.particles : usual);
+    detail::require_option(size <= detail::max_population, "particles must be at most 1000000");
+    return size;
+  }
+
   void settle(std::span<const Score> scores) {
+    detail::renew(personal_bests_, size_);
     leader_.mask = positions_[0];
     for (std::size_t i = 0; i < scores.size(); ++i) {
-      personal_bests_.push_back({positions_[i], scores[i].value});
+      remember(i, scores[i].value);
       detail::keep_better(leader_.mask, leader_.score, positions_[i], scores[i]);
     }
     elite_ = leader_;
+  }
+
+  void remember(std::size_t i, double score) {
+    personal_bests_[i].mask = positions_[i];
+    personal_bests_[i].score = score;
   }
 
   [[nodiscard]] bool swept_in_vain(std::size_t passes, std::size_t extra = 0) const {
@@ -229,11 +241,9 @@ class GeometricPso::State {
 
   void describe(std::size_t i, Move::Kind kind) {
     Move& move = moves_[i];
-    move.kind = kind;
-    move.on.clear();
-    move.off.clear();
+    move.clear(kind);
     positions_[i].differences(leader_.mask, differences_);
-    for (const std::size_t bit : differences_) (leader_.mask[bit] ? move.off : move.on).push_back(bit);
+    for (const std::size_t bit : differences_) move.note(bit, leader_.mask[bit]);
   }
 
   // A small move's loss is worth knowing up to a few times the typical one.
@@ -260,7 +270,7 @@ class GeometricPso::State {
         neighbourhood_.learn(move);
     } else if (move.kind == Move::blend) {
       shares_.record(move.kind, score > elite_.score);
-      if (score > personal_bests_[i].score) personal_bests_[i] = {positions_[i], score};
+      if (score > personal_bests_[i].score) remember(i, score);
     } else if (move.kind == Move::merge && score < acceptable && merged_.size() > 1) {
       for (const std::size_t index : merged_) {
         if (last_moves_[index].gain > 0) retries_.push_back(last_moves_[index]);

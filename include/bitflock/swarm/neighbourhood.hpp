@@ -16,7 +16,7 @@
 namespace bitflock::detail {
 
 // From 1 to `limit`, with each power of two about as likely as another.
-inline std::size_t any_magnitude(std::size_t limit, Stream& random) {
+BITFLOCK_NOINLINE inline std::size_t any_magnitude(std::size_t limit, Stream& random) {
   const std::size_t least = std::size_t{1} << random.below(static_cast<std::size_t>(std::bit_width(limit)));
   return least + random.below(std::min(least, limit - least + 1));
 }
@@ -33,10 +33,23 @@ struct Move {
 
   [[nodiscard]] bool is_small() const { return kind <= swap; }
 
+  void clear(Kind new_kind) {
+    kind = new_kind;
+    on.clear();
+    off.clear();
+  }
+
+  // Notes a bit that is set in the leader, or clear there.
+  BITFLOCK_NOINLINE void note(std::size_t bit, bool set) { (set ? off : on).push_back(bit); }
+
   // Changes nothing, and gives false, if the mask no longer suits the move.
   bool apply(Mask& mask, const Domain& domain) const {
-    const auto is_set = [&](std::size_t bit) { return mask[bit]; };
-    if (std::any_of(on.begin(), on.end(), is_set) || !std::all_of(off.begin(), off.end(), is_set)) return false;
+    for (const std::size_t bit : on) {
+      if (mask[bit]) return false;
+    }
+    for (const std::size_t bit : off) {
+      if (!mask[bit]) return false;
+    }
     const std::size_t size = mask.count() + on.size() - off.size();
     if (size < domain.min_size() || size > domain.max_size()) return false;
     for (const std::size_t bit : off) mask.flip(bit);
@@ -79,13 +92,13 @@ class Neighbourhood {
     // A sweep would seldom meet the set bits of a sparse leader.
     if (can_drop && (!can_add || 10 * size < domain.free_count()) && random.chance(0.1)) {
       move.kind = Move::drop;
-      return move.off.push_back(member(now, random));
+      return move.note(member(now, random), true);
     }
     if (can_swap && !can_add) return propose_swap(move, now, random);
     if (now.stride > 1) return propose_leap(move, now);
     propose_flip(move, now, random);
     if (move.kind != Move::drop || can_drop) return;
-    move.on.push_back(domain.pick_zero(now.leader, random));
+    move.note(domain.pick_zero(now.leader, random), false);
     move.kind = Move::swap;
   }
 
@@ -143,7 +156,7 @@ class Neighbourhood {
       move.kind = set ? Move::drop : Move::add;
       BitMemory::Entry& entry = flips_[bit];
       if (now.thorough || entry.takes_turn(set ? entry.worth : -entry.worth, unit(move.kind, now), 4)) {
-        return (set ? move.off : move.on).push_back(bit);
+        return move.note(bit, set);
       }
     }
   }
@@ -151,12 +164,11 @@ class Neighbourhood {
   // Flips the sweep's next bits together, as far as the size limits allow.
   void propose_leap(Move& move, const Setting& now) {
     move.kind = Move::leap;
-
     for (std::size_t done = 0; done < now.stride; ++done) {
       const std::size_t bit = flip_sweep_.next(now.domain);
       const std::size_t size = now.leader.count() + move.on.size() - move.off.size();
       const bool set = now.leader[bit];
-      if (size != (set ? now.domain.min_size() : now.domain.max_size())) (set ? move.off : move.on).push_back(bit);
+      if (size != (set ? now.domain.min_size() : now.domain.max_size())) move.note(bit, set);
     }
   }
 
@@ -164,29 +176,34 @@ class Neighbourhood {
   void propose_swap(Move& move, const Setting& now, Stream& random) {
     std::size_t leaving = member(now, random);
     double lowest = swaps_.worth(leaving);
-    for (std::size_t rivals = any_magnitude(std::min<std::size_t>(3 * members_.size(), 63), random); --rivals > 0;) {
-      const std::size_t rival = members_[random.below(members_.size())];
-      if (swaps_.worth(rival) >= lowest || !now.leader[rival]) continue;
-      leaving = rival;
-      lowest = swaps_.worth(rival);
+    std::size_t rivals = any_magnitude(std::min<std::size_t>(3 * members_.size(), 63), random);
+    Stream tournament = random;  // a local copy stays in a register
+    while (--rivals > 0) {
+      const std::size_t rival = members_[tournament.below(members_.size())];
+      // The list is seldom out of date, while the comparison is a coin toss and must not become a branch.
+      if (!now.leader[rival]) continue;
+      const double worth = swaps_.worth(rival);
+      leaving += (rival - leaving) * static_cast<std::size_t>(worth < lowest);
+      lowest = std::min(lowest, worth);
     }
+    random = tournament;
     move.kind = Move::swap;
-    move.off.push_back(leaving);
+    move.note(leaving, true);
     // Among very few clear bits, a sweep would spend its time on the set ones.
     if (64 * (now.domain.allowed().count() - now.leader.count()) < now.domain.free_count()) {
-      return move.on.push_back(now.domain.pick_zero(now.leader, random));
+      return move.note(now.domain.pick_zero(now.leader, random), false);
     }
     const double step = unit(Move::swap, now);
     for (int draws = prior_draws(now, random);;) {
       const std::size_t bit = candidate(swap_sweep_, draws, now, random);
       if (now.leader[bit]) continue;
       BitMemory::Entry& entry = swaps_[bit];
-      if (entry.takes_turn(lowest - entry.worth, step, 16)) return move.on.push_back(bit);
+      if (entry.takes_turn(lowest - entry.worth, step, 16)) return move.note(bit, false);
     }
   }
 
   // A random free bit of the leader. The list is renewed once a small part of it may be out of date.
-  std::size_t member(const Setting& now, Stream& random) {
+  BITFLOCK_NOINLINE std::size_t member(const Setting& now, Stream& random) {
     if (64 * changes_ >= members_.size()) {
       now.leader.differences(now.domain.required(), members_);
       changes_ = 0;
