@@ -1,11 +1,14 @@
 // What each engine costs a candidate with a trivial fitness, beside the nearest algorithm in pagmo. Our times include
-// the run loop, with the cache off, since pagmo has none. Each measurement has its own process, for its peak memory.
+// the run loop, with the cache off, since pagmo has none. Each measurement has its own process, for its peak memory,
+// and is the least of as many rounds of 10 ms as fit in a fifth of a second.
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <chrono>
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <ctime>
@@ -38,10 +41,15 @@ Cost measure(const Job& job) {
   if (pipe(channel.data()) != 0) std::abort();
   Cost cost;
   if (fork() == 0) {
-    double candidates = 0;
-    const std::clock_t start = std::clock();
-    while (std::clock() - start < CLOCKS_PER_SEC / 10) candidates += static_cast<double>(job());
-    cost.nanoseconds = 1e9 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC / candidates;
+    cost.nanoseconds = HUGE_VAL;
+    for (const std::clock_t first = std::clock(); std::clock() - first < CLOCKS_PER_SEC / 5;) {
+      double candidates = 0;
+      const auto start = std::chrono::steady_clock::now();
+      std::chrono::duration<double, std::nano> spent{};
+      for (; spent < std::chrono::milliseconds{10}; spent = std::chrono::steady_clock::now() - start)
+        candidates += static_cast<double>(job());
+      cost.nanoseconds = std::min(cost.nanoseconds, spent.count() / candidates);
+    }
     _exit(write(channel[1], &cost, sizeof cost) == sizeof cost ? 0 : 1);
   }
   close(channel[1]);

@@ -3,7 +3,7 @@
 usage: survey.py BIN_FOLDER golub | scaling | shapes [SAMPLESxFEATURESxCLASSES...]
 
   golub    the default job on the given folds against RFE(SVC(kernel="linear"), 10, step=0.01); needs BITFLOCK_DATA
-  scaling  ten times the features, and two threads against one
+  scaling  ten times the features, and two threads against one (the least wall time of seven runs each)
   shapes   every job on simulated tables
 
 Times are CPU seconds on one thread. In `shapes` the peer's time is that of one training fold times the number of
@@ -32,19 +32,27 @@ from sklearn.svm import SVC, LinearSVC
 warnings.simplefilter("ignore")
 BIN = Path(sys.argv[1])
 SHAPES = ["30x500x2", "72x7129x2", "720x70000x2", "5000x50x2", "50000x20x2", "300x20000x10"]
-Run = namedtuple("Run", "cpu wall megabytes out")
+Run = namedtuple("Run", "cpu megabytes out")
 
 
-def run(program, *words):
+def once(*command):
     first, start = getrusage(RUSAGE_CHILDREN), time.perf_counter()
-    done = subprocess.run(["/usr/bin/time", "-f", "%M", BIN / program, *map(str, words)], capture_output=True, text=True, check=True)
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=True)
     wall, last = time.perf_counter() - start, getrusage(RUSAGE_CHILDREN)
-    cpu = last.ru_utime + last.ru_stime - first.ru_utime - first.ru_stime
-    return Run(cpu, wall, int(done.stderr.split()[-1]) / 1024, done.stdout)
+    return last.ru_utime + last.ru_stime - first.ru_utime - first.ru_stime, wall, done
+
+
+def run(program, *words, repeat=True):
+    """The peak memory of one run under GNU time. As with `seconds`, a short job's time is the least of several."""
+    cpu, _, done = once("/usr/bin/time", "-f", "%M", BIN / program, *words)
+    times = [cpu]
+    while repeat and sum(times) < 0.5:
+        times.append(once(BIN / program, *words)[0])
+    return Run(min(times), int(done.stderr.split()[-1]) / 1024, done.stdout)
 
 
 def library(*words):
-    result = run("bench_pipeline", *words)
+    result = run("bench_pipeline", *words, repeat=False)
     return result._replace(cpu=float(result.out.split()[0]))
 
 
@@ -65,7 +73,7 @@ def read(path):
 
 def write(folder, shape):
     path = folder / "table.csv"
-    run("bench_pipeline", "write", path, *shape.split("x"))
+    run("bench_pipeline", "write", path, *shape.split("x"), repeat=False)
     return path
 
 
@@ -92,7 +100,8 @@ def scaling(folder):
         print(f"{small} to {large}: {many.cpu / few.cpu:.1f} times the time, {many.megabytes / few.megabytes:.1f} times the memory")
     for shape in ("72x7129x2", "300x20000x10", "5000x50x2"):
         path = write(folder, shape)
-        one, two = (min(run("bitflock", "select", path, "--threads", n).wall for _ in range(3)) for n in (1, 2))
+        rounds = [[once(BIN / "bitflock", "select", path, "--threads", n)[1] for n in (1, 2)] for _ in range(7)]
+        one, two = map(min, zip(*rounds))
         print(f"{shape}: {one:.2f} s on one thread, {two:.2f} s on two, {one / two:.2f} times as fast")
 
 
