@@ -1,7 +1,6 @@
-// The absolute correlation of two features, with a missing cell as its feature's mean.
+// Absolute correlations between any feature and those of a growing list, with a missing cell as its feature's mean.
 #pragma once
 
-#include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
@@ -17,28 +16,17 @@
 
 namespace bitflock::detail {
 
-// The sum of (x[i] - x_mean) (y[i] - y_mean), over the samples that have both cells.
-struct CentredDot {
-  template <std::size_t Bytes>
-  BITFLOCK_INLINE static double run(const double* x, double x_mean, const double* y, double y_mean, std::size_t n) {
-    using P = simd::Pack<double, Bytes>;
-    P sum = P::all(0);
-    std::size_t i = 0;
-    for (; i + P::width <= n; i += P::width) {
-      const P product = (P::load(x + i) - P::all(x_mean)) * (P::load(y + i) - P::all(y_mean));
-      sum = sum + if_less(P::all(-HUGE_VAL), product, product, P::all(0));
-    }
-    if constexpr (P::width > 1) return sum.sum() + run<1>(x + i, x_mean, y + i, y_mean, n - i);
-    return sum.sum();
-  }
-};
-
-// Among many features it reads the table in place, a pair at a time. Among few, one pass finds every pair.
-class AbsoluteCorrelation {
+// Among many features it reads the table in place. Among few, one pass finds every pair.
+class Correlations {
  public:
+  static constexpr std::size_t batch = 8;
+
   // `moments` are those of each feature.
-  AbsoluteCorrelation(Dataset data, std::span<const Moments> moments)
-      : data_(std::move(data)), means_(moments.size()), scales_(moments.size()) {
+  Correlations(Dataset data, std::span<const Moments> moments)
+      : data_(std::move(data)),
+        stride_(column_stride(data_.samples())),
+        means_(moments.size()),
+        scales_(moments.size()) {
     for (std::size_t j = 0; j < moments.size(); ++j) {
       const double length = std::sqrt(moments[j].variance * static_cast<double>(moments[j].count));
       means_[j] = moments[j].mean;
@@ -47,25 +35,54 @@ class AbsoluteCorrelation {
     if (moments.size() <= few) tabulate();
   }
 
-  double operator()(std::size_t a, std::size_t b) const {
-    if (table_.size() > 0) return std::abs(table_(std::min(a, b), std::max(a, b)));
-    const double product = simd::dispatch<CentredDot>(column_of(data_.x(), a), means_[a], column_of(data_.x(), b),
-                                                      means_[b], data_.samples());
-    return std::abs(product) * scales_[a] * scales_[b];
+  // Starts to fetch a feature that will soon be asked for.
+  void expect(std::size_t feature) const {
+    Lookahead cells{column_of(data_.x(), feature), 0, data_.samples()};
+    for (std::size_t line = 0; line < std::min<std::size_t>(data_.samples() / 8, 64); ++line) cells.fetch();
+  }
+
+  // Adds to `sum` the correlations with list[first] to list[end - 1], at most `batch` of them. The list may only grow.
+  double add(double sum, std::size_t feature, std::span<const std::size_t> list, std::size_t first, std::size_t end) {
+    if (table_.size() > 0) {
+      for (std::size_t k = first; k < end; ++k)
+        sum += std::abs(table_(std::min(feature, list[k]), std::max(feature, list[k])));
+      return sum;
+    }
+    for (; listed_ < list.size(); ++listed_) {
+      units_.resize((listed_ + 1) * stride_);
+      write_unit(list[listed_], &units_[listed_ * stride_]);
+    }
+    // The listed columns are centred, so the other need not be, unless its offset would swamp it.
+    double products[batch];
+    const Strided<double> listed{&units_[first * stride_], stride_};
+    dots(listed, end - first, column_of(data_.x(), feature), data_.samples(), products);
+    double scale = scales_[feature];
+    if (!std::isfinite(products[0]) || std::abs(means_[feature]) * scale > 100) {
+      spare_.resize(stride_);
+      write_unit(feature, spare_.data());
+      dots(listed, end - first, spare_.data(), data_.samples(), products);
+      scale = 1;
+    }
+    for (std::size_t k = 0; k < end - first; ++k) sum += std::abs(products[k]) * scale;
+    return sum;
   }
 
  private:
   static constexpr std::size_t few = 64;
 
+  void write_unit(std::size_t feature, double* out) const {
+    recentre(column_of(data_.x(), feature), data_.samples(), means_[feature], scales_[feature], out);
+  }
+
   void tabulate() {
-    constexpr std::size_t product_rows = Symmetric::product_rows;
+    constexpr std::size_t rows = Symmetric::product_rows;
+    constexpr std::size_t stride = column_stride(rows);
     const std::size_t features = data_.features();
-    const std::size_t stride = column_stride(product_rows);
     table_.reset(features);
     simd::Buffer<double> block(stride * features);
-    for (std::size_t first = 0; first < data_.samples(); first += product_rows) {
-      const std::size_t n = std::min(product_rows, data_.samples() - first);
-      if (n < product_rows) std::fill(block.begin(), block.end(), 0.0);
+    for (std::size_t first = 0; first < data_.samples(); first += rows) {
+      const std::size_t n = std::min(rows, data_.samples() - first);
+      if (n < rows) std::fill(block.begin(), block.end(), 0.0);
       for (std::size_t j = 0; j < features; ++j) {
         recentre(column_of(data_.x(), j) + first, n, means_[j], scales_[j], &block[j * stride]);
       }
@@ -74,9 +91,13 @@ class AbsoluteCorrelation {
   }
 
   Dataset data_;
+  std::size_t stride_;
   std::vector<double> means_;
   std::vector<double> scales_;  // one over the length of each centred column
   Symmetric table_;
+  simd::Buffer<double> units_;  // the listed columns, centred and of length 1
+  std::size_t listed_ = 0;
+  simd::Buffer<double> spare_;
 };
 
 }  // namespace bitflock::detail

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <functional>
 #include <limits>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -31,7 +31,7 @@ namespace detail {
 // Yields an mRMR ranking one feature at a time.
 class MrmrRanker {
  public:
-  MrmrRanker(const Dataset& data, MrmrForm form) : form_(form), candidates_(data.features()) {
+  MrmrRanker(const Dataset& data, MrmrForm form) : candidates_(data.features()), contenders_(data.features()) {
     if (!data.labelled()) throw DataError("mRMR needs class labels, and the data has none");
     const Eigen::VectorXd relevance = form == MrmrForm::f_correlation ? use_correlation(data) : use_information(data);
     for (std::size_t feature = 0; feature < data.features(); ++feature) {
@@ -52,7 +52,11 @@ class MrmrRanker {
   std::optional<std::size_t> next() {
     Leader leader;
     for (const std::size_t feature : favourites_) challenge(leader, feature);
-    for (std::size_t feature = 0; feature < candidates_.size(); ++feature) challenge(leader, feature);
+    const std::size_t count = list_contenders(leader.score);
+    for (std::size_t k = 0; k < count; ++k) {
+      if (correlations_ && k + 2 < count) correlations_->expect(contenders_[k + 2]);
+      challenge(leader, contenders_[k]);
+    }
     if (leader.feature) settle(*leader.feature, true);
     return leader.feature;
   }
@@ -75,8 +79,33 @@ class MrmrRanker {
   double score(const Candidate& candidate) const {
     if (candidate.relevance <= 0) return std::numeric_limits<double>::lowest();
     const double mean = candidate.redundancy * one_over_ranked_;
-    if (form_ == MrmrForm::mutual_information) return candidate.relevance - mean;
+    if (!correlations_) return candidate.relevance - mean;
     return candidate.relevance / std::max(mean, least_correlation);
+  }
+
+  // The features whose score might reach `least`, and a few that rounding leaves in doubt. It has neither a division
+  // nor a branch, since it visits every feature at every step.
+  std::size_t list_contenders(double least) {
+    const bool quotient = correlations_.has_value();
+    const double bar = least - (1e-9 * std::abs(least));
+    std::size_t count = 0;
+    for (std::size_t feature = 0; feature < candidates_.size(); ++feature) {
+      const double mean = candidates_[feature].redundancy * one_over_ranked_;
+      contenders_[count] = feature;
+      count +=
+          static_cast<std::size_t>(!(candidates_[feature].relevance < (quotient ? bar * mean : bar + mean - 1e-9)));
+    }
+    return count;
+  }
+
+  void add_pairs(std::size_t feature, Candidate& candidate) {
+    if (correlations_) {
+      const std::size_t first =
+          std::exchange(candidate.pairs, std::min(candidate.pairs + Correlations::batch, ranked_.size()));
+      candidate.redundancy = correlations_->add(candidate.redundancy, feature, ranked_, first, candidate.pairs);
+    } else if (const std::size_t other = bins_->slot(ranked_[candidate.pairs++]); other != DiscreteFeatures::no_slot) {
+      candidate.redundancy += std::max(0.0, bins_->between(bins_->slot(feature), other, table_).mutual);
+    }
   }
 
   // Redundancy only grows as pairs are added, so a partial sum bounds the score. Most pairs are never needed.
@@ -85,7 +114,7 @@ class MrmrRanker {
     if (candidate.settled) return;
     double bound = score(candidate);
     while (bound >= leader.score && candidate.pairs < ranked_.size() && candidate.relevance > 0) {
-      candidate.redundancy += redundancy_(feature, ranked_[candidate.pairs++]);
+      add_pairs(feature, candidate);
       bound = score(candidate);
     }
     if (bound > leader.score ||
@@ -100,32 +129,31 @@ class MrmrRanker {
     Eigen::VectorXd relevance(data.features());
     std::vector<Moments> overall(data.features());
     for (std::size_t j = 0; j < data.features(); ++j) {
-      relevance[j] = f_statistic(moments_of(j));
-      overall[j] = pooled(moments_of(j));
+      const std::span<const Moments> within = moments_of(j);
+      relevance[j] = f_statistic(within);
+      overall[j] = pooled(within);
     }
-    redundancy_ = AbsoluteCorrelation(data, overall);
+    correlations_.emplace(data, overall);
     return relevance;
   }
 
   Eigen::VectorXd use_information(const Dataset& data) {
-    DiscreteFeatures features(data);
+    const DiscreteFeatures& features = bins_.emplace(data);
     Eigen::VectorXd relevance = filled_vector(data.features(), 0);
     for (const std::size_t feature : features.informative()) {
       relevance[feature] = features.with_class(features.slot(feature)).mutual;
     }
-    redundancy_ = [all = std::move(features), table = DiscreteFeatures::Table{}](std::size_t a, std::size_t b) mutable {
-      if (all.slot(b) == DiscreteFeatures::no_slot) return 0.0;
-      return std::max(0.0, all.between(all.slot(a), all.slot(b), table).mutual);
-    };
     return relevance;
   }
 
-  MrmrForm form_;
   std::vector<Candidate> candidates_;
+  std::vector<std::size_t> contenders_;
   std::vector<std::size_t> favourites_;  // the most relevant go first, to set a high score for the rest to reach
   std::vector<std::size_t> ranked_;
   double one_over_ranked_ = 0;
-  std::function<double(std::size_t candidate, std::size_t ranked)> redundancy_;
+  std::optional<Correlations> correlations_;  // one or the other, by the form
+  std::optional<DiscreteFeatures> bins_;
+  DiscreteFeatures::Table table_;
 };
 
 }  // namespace detail
