@@ -88,7 +88,7 @@ class Mask {
 
    private:
     friend Mask;
-    explicit Iterator(const Mask& mask) : at_(mask.data_.data()), left_(mask.count_) {
+    explicit Iterator(const Mask& mask) : at_(mask.stored()), left_(mask.count_) {
       if (mask.sparse_ || left_ == 0) return;
       word_ = *at_;
       skip_zeros();
@@ -103,7 +103,7 @@ class Mask {
     std::size_t left_ = 0;
   };
 
-  // A view of the set bits, valid until the mask changes.
+  // A view of the set bits, valid until the mask changes or moves.
   class Ones {
    public:
     explicit Ones(Iterator first) : first_(first) {}
@@ -144,7 +144,7 @@ class Mask {
 
   // Unchecked, like std::vector's.
   bool operator[](std::size_t index) const {
-    return sparse_ ? has_index(index) : (data_[index / 64] >> index % 64 & 1) != 0;
+    return sparse_ ? has_index(index) : (stored()[index / 64] >> index % 64 & 1) != 0;
   }
 
   // set, reset and flip throw std::out_of_range for an index past the end.
@@ -161,16 +161,15 @@ class Mask {
     dense_fingerprint_ = {size_, size_};
     sparse_ = size_ > always_dense;
     if (sparse_) return data_.clear();
-    if (data_.size() != word_count()) detail::renew(data_, word_count());
-    std::fill(data_.begin(), data_.end(), 0);
+    std::fill_n(room_for_words(), word_count(), 0);
   }
 
   // The index of the set bit with `rank` set bits before it, for rank < count().
   [[nodiscard]] std::size_t nth_one(std::size_t rank) const {
     if (sparse_) return static_cast<std::size_t>(data_[rank]);
     std::size_t position = 0;
-    for (std::size_t here = 0; (here = detail::count_ones(data_[position])) <= rank; ++position) rank -= here;
-    std::uint64_t word = data_[position];
+    for (std::size_t here = 0; (here = detail::count_ones(stored()[position])) <= rank; ++position) rank -= here;
+    std::uint64_t word = stored()[position];
     for (; rank > 0; --rank) word &= word - 1;
     return 64 * position + static_cast<std::size_t>(std::countr_zero(word));
   }
@@ -182,17 +181,17 @@ class Mask {
       std::fill(words.begin(), words.end(), 0);
       for (const std::uint64_t index : data_) words[index / 64] |= std::uint64_t{1} << index % 64;
     } else {
-      std::copy(data_.begin(), data_.end(), words.begin());
+      std::copy_n(stored(), word_count(), words.data());
     }
   }
   // Takes word_count() words, and ignores their bits past size().
   BITFLOCK_NOINLINE void assign_words(std::span<const std::uint64_t> words) {
-    if (data_.size() != words.size()) detail::renew(data_, words.size());
-    std::copy(words.begin(), words.end(), data_.begin());
-    if (size_ % 64 != 0) data_.back() &= (std::uint64_t{1} << size_ % 64) - 1;
+    std::uint64_t* const own = room_for_words();
+    std::copy(words.begin(), words.end(), own);
+    if (size_ % 64 != 0) own[size_ / 64] &= (std::uint64_t{1} << size_ % 64) - 1;
     sparse_ = false;
     std::size_t count = 0;
-    for (const std::uint64_t word : data_) count += detail::count_ones(word);
+    for (std::size_t position = 0; position < word_count(); ++position) count += detail::count_ones(own[position]);
     count_ = count;
     if (size_ > always_short) dense_fingerprint_ = fingerprint_of_words();
     if (size_ > always_dense) shrink();
@@ -216,7 +215,8 @@ class Mask {
 
   friend bool operator==(const Mask& a, const Mask& b) {
     if (a.size_ != b.size_ || a.count_ != b.count_) return false;
-    return a.sparse_ == b.sparse_ ? a.data_ == b.data_ : std::equal(a.ones().begin(), Iterator{}, b.ones().begin());
+    return a.sparse_ == b.sparse_ ? a.word_ == b.word_ && a.data_ == b.data_
+                                  : std::equal(a.ones().begin(), Iterator{}, b.ones().begin());
   }
 
  private:
@@ -226,18 +226,25 @@ class Mask {
   // Up to here a pass over the words costs less than keeping the fingerprint up to date.
   static constexpr std::size_t always_short = 512;
 
+  [[nodiscard]] const std::uint64_t* stored() const { return size_ <= 64 ? &word_ : data_.data(); }
+  std::uint64_t* room_for_words() {
+    if (size_ <= 64) return &word_;
+    if (data_.size() != word_count()) detail::renew(data_, word_count());
+    return data_.data();
+  }
+
   // Walks the words of either storage. Sparse storage skips those that are zero.
   struct Words {
     const Mask& mask;
     std::size_t next = 0;
 
-    [[nodiscard]] bool done() const { return next == mask.data_.size(); }
+    [[nodiscard]] bool done() const { return next == (mask.sparse_ ? mask.count_ : mask.word_count()); }
     [[nodiscard]] std::size_t position() const {
       return done() ? max_bits : mask.sparse_ ? static_cast<std::size_t>(mask.data_[next] / 64) : next;
     }
     // The word at a position that is not past position().
     std::uint64_t take(std::size_t wanted) {
-      if (!mask.sparse_) return mask.data_[next++];
+      if (!mask.sparse_) return mask.stored()[next++];
       std::uint64_t word = 0;
       for (; position() == wanted; ++next) word |= std::uint64_t{1} << mask.data_[next] % 64;
       return word;
@@ -264,7 +271,7 @@ class Mask {
   }
 
   void flip_word(std::size_t index) {
-    const std::uint64_t word = data_[index / 64] ^= std::uint64_t{1} << index % 64;
+    const std::uint64_t word = (size_ <= 64 ? word_ : data_[index / 64]) ^= std::uint64_t{1} << index % 64;
     count_ += 2 * static_cast<std::size_t>(word >> index % 64 & 1) - 1;
   }
 
@@ -303,6 +310,7 @@ class Mask {
     sparse_ = true;
   }
 
+  std::uint64_t word_ = 0;  // a mask of one word allocates nothing
   std::vector<std::uint64_t> data_;
   std::size_t size_ = 0;
   std::size_t count_ = 0;
