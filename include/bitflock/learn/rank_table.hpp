@@ -33,6 +33,8 @@ class RankTable {
     index_values();
   }
 
+  std::size_t size() const { return values_.size(); }
+
   // Several binary searches go in step and without branches, since one alone mostly waits.
   void operator()(const double* cells, std::size_t n, double* ranks) const {
     constexpr std::size_t batch = 16;
@@ -74,7 +76,7 @@ class RankTable {
   void index_values() {
     if (values_.size() < 2) return;
     const std::size_t count = values_.size() - 1;
-    starts_.assign(2 * count, 0);
+    starts_.assign(1 + (count / 2), 0);
     last_bucket_ = static_cast<double>(starts_.size() - 1);
     scale_ = last_bucket_ / (values_[count - 1] - values_[0]);
     if (!std::isfinite(scale_)) scale_ = 0;

@@ -217,6 +217,13 @@ class FittedTransform {
     return z;
   }
 
+  // How many cells of one feature to transform at a time, if its ranks are to be fetched into cache only once.
+  std::size_t best_batch() const {
+    std::size_t batch = 1024;
+    for (const Column& column : columns_) batch = std::max(batch, 2 * column.ranks.size());
+    return batch;
+  }
+
   // Writes the transforms of some cells of one feature.
   void apply(std::size_t feature, std::span<const double> cells, double* out) const {
     columns_[feature].ranks(cells.data(), cells.size(), out);

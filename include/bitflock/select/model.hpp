@@ -150,9 +150,10 @@ class Model {
   // Calls take(first row, verdicts) for one batch of rows after another, so that each stays in cache through all steps.
   template <class Take>
   void classify(const Eigen::MatrixXd& x, std::span<const std::size_t> panel, const Take& take) const {
+    const std::size_t batch = transform_.best_batch();
     Eigen::MatrixXd z;
-    for (std::size_t first = 0; first < detail::row_count(x); first += detail::sample_batch) {
-      const std::size_t count = std::min(detail::sample_batch, detail::row_count(x) - first);
+    for (std::size_t first = 0; first < detail::row_count(x); first += batch) {
+      const std::size_t count = std::min(batch, detail::row_count(x) - first);
       z.resize(static_cast<Eigen::Index>(count), static_cast<Eigen::Index>(panel.size()));
       for (std::size_t k = 0; k < panel.size(); ++k) {
         transform_.apply(k, {detail::column_of(x, panel[k]) + first, count}, detail::column_of(z, k));
