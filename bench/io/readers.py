@@ -3,8 +3,8 @@
 usage: readers.py BENCH_READ csv|formats|large
 
   csv      a 500 x 50,000 CSV file, with short and with full-precision numbers, and the peak memory
-  formats  every format at 72 x 7,129 and 50,000 x 20
-  large    every format at 720 x 70,000; a peer is stopped once it has taken three times as long as bitflock
+  formats  every format at 30 x 500, 72 x 7,129, 5,000 x 50 and 50,000 x 20
+  large    every format at 300 x 20,000 and 720 x 70,000; a peer is stopped once it has taken three times as long as bitflock
 
 Needs pandas, scikit-learn and SciPy; Weka joins in if Debian's package is installed. Times are CPU seconds, the
 least of three runs for small files. The peers only parse: they neither transpose nor check anything.
@@ -150,18 +150,18 @@ def measure(program, name, samples, features, style="%.6g", patience=None):
     if not peers:
         return
     cells = Cells(features, samples, style) if genes_in_rows else Cells(samples, features, style)
-    runs = 3 if samples * features < 5e6 else 1
+    runs = 3 if samples * features < 1e7 else 1
     with tempfile.NamedTemporaryFile("w") as out:
         write(out, cells, samples, features)
         out.flush()
         results = [subprocess.check_output([program, out.name]).split() for _ in range(runs)]
         seconds, peak, *shape, total = min([float(word) for word in result] for result in results)
         assert shape == [samples, features] and math.isclose(total, cells.sum, rel_tol=1e-7), f"{name} was misread"
-        limit = patience and patience * seconds
+        limit = patience and patience * seconds * runs
         best, peer = min((run(out.name, runs, limit), peer) for peer, run in peers.items())
-    versus = f"{best:.3f} | {best / seconds:.1f}" if best < math.inf else f"over {limit:.1f} | over {patience}"
+    versus = f"{best:.3g} | {best / seconds:.1f}" if best < math.inf else f"over {limit / runs:.2g} | over {patience}"
     label = name + (", 17 digits" if style == "%.17g" else "")
-    print(f"| {label} | {samples:,} x {features:,} | {seconds:.3f} | {peer} | {versus} | "
+    print(f"| {label} | {samples:,} x {features:,} | {seconds:.3g} | {peer} | {versus} | "
           f"{peak / (8 * samples * features):.2f} |", flush=True)
 
 
@@ -175,13 +175,13 @@ def main():
         for style in ("%.6g", "%.17g"):
             measure(program, "CSV", 500, 50_000, style)
     elif suite == "formats":
-        for shape in ((72, 7129), (50_000, 20)):
+        for shape in ((30, 500), (72, 7129), (5000, 50), (50_000, 20)):
             measure(program, "CSV", *shape, "%.17g")
             for name in FORMATS:
                 measure(program, name, *shape)
     else:
-        for name in FORMATS:
-            measure(program, name, 720, 70_000, patience=3)
+        for shape, name in itertools.product(((300, 20_000), (720, 70_000)), FORMATS):
+            measure(program, name, *shape, patience=3)
 
 
 if __name__ == "__main__":

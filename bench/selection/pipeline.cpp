@@ -1,6 +1,8 @@
 // The library's side of survey.py.
 //   bench_pipeline write FILE SAMPLES FEATURES CLASSES   writes a simulated table
 //   bench_pipeline JOB FILE [TRANSFORM]                  prints the CPU seconds of one job, without the reading
+#include <algorithm>
+#include <cmath>
 #include <cstdio>
 #include <ctime>
 #include <fstream>
@@ -25,14 +27,22 @@ void write_table(const std::string& path, const bf::Dataset& data) {
   out << '\n';
 }
 
-// A short job is repeated for a fifth of a second.
+// The least time of as many runs as fit in half a second, as for the peers.
 template <class Job>
 void print_seconds(const Job& job) {
-  const std::clock_t start = std::clock();
-  double runs = 0;
+  const auto now = [] {
+    timespec time{};
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+    return static_cast<double>(time.tv_sec) + (1e-9 * static_cast<double>(time.tv_nsec));
+  };
+  double least = HUGE_VAL;
   double checksum = 0;
-  for (; runs == 0 || std::clock() - start < CLOCKS_PER_SEC / 5; ++runs) checksum += static_cast<double>(job());
-  std::printf("%g %g\n", static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC / runs, checksum / runs);
+  for (const double end = now() + 0.5; now() < end;) {
+    const double start = now();
+    checksum = static_cast<double>(job());
+    least = std::min(least, now() - start);
+  }
+  std::printf("%g %g\n", least, checksum);
 }
 
 }  // namespace
