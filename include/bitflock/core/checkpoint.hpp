@@ -58,7 +58,7 @@ class CheckpointFile {
       Archive reader{unseal(kind, version, *bytes)};
       check_settings(run, reader);
       transfer(run, reader);
-      if (options_.verify && run.options.cache_size > 0 && run.services.score) check_fitness(run);
+      if (options_.verify && run.options.cache_size > 0 && run.services.score != nullptr) check_fitness(run);
     } catch (const DataError& error) {
       throw DataError("cannot resume from checkpoint '" + path_.string() + "': " + error.what());
     }
@@ -72,9 +72,9 @@ class CheckpointFile {
 
   template <class Task>
   static std::invoke_result_t<Task> once(const Run& run, Task task) {
-    if (!run.services.share_bytes) return task();
+    if (run.services.sharing == nullptr) return task();
     std::invoke_result_t<Task> value{};
-    from_bytes(run.services.share_bytes([&] { return to_bytes(task()); }), value);
+    from_bytes(run.services.sharing->bytes([&] { return to_bytes(task()); }), value);
     return value;
   }
 
@@ -117,7 +117,7 @@ class CheckpointFile {
     const Findings& result = run.ledger.findings();
     if (result.best.size() == 0) return;
     const double saved = run.direction == Direction::maximize ? result.score : -result.score;
-    const double now = once(run, [&] { return run.services.score(result.best); });
+    const double now = once(run, [&] { return run.services.score(run.services.fitness, result.best); });
     if (now == saved || std::abs(now - saved) <= 1e-9 * std::abs(saved)) return;
     throw DataError("the fitness gives its best mask another score now; verify = false accepts that");
   }

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "bitflock/core/archive.hpp"
+#include "bitflock/core/attributes.hpp"
 #include "bitflock/core/error.hpp"
 #include "bitflock/core/random.hpp"
 
@@ -27,13 +28,15 @@ inline std::uint64_t checksum(std::string_view bytes) {
 }  // namespace detail
 
 // Wraps a payload for a file: "bitflock KIND\n", the format version, the length, a checksum, then the payload.
-inline std::string seal(std::string_view kind, std::uint64_t version, std::string_view payload) {
+BITFLOCK_LAZY
+std::string seal(std::string_view kind, std::uint64_t version, std::string_view payload) {
   std::string bytes = "bitflock " + std::string(kind) + '\n';
   return bytes.append(to_bytes(version, payload.size(), detail::checksum(payload))).append(payload);
 }
 
 // The payload within sealed bytes. Throws DataError if they are of another kind or version, cut off or damaged.
-inline std::string_view unseal(std::string_view kind, std::uint64_t version, std::string_view bytes) {
+BITFLOCK_LAZY
+std::string_view unseal(std::string_view kind, std::uint64_t version, std::string_view bytes) {
   const std::string name(kind);
   const std::string title = "bitflock " + name + '\n';
   if (!bytes.starts_with(title)) throw DataError("not a bitflock " + name + " file");

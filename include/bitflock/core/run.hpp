@@ -71,27 +71,38 @@ void run_to_end(Search& search, F& fitness, const X& executor) {
   }
 }
 
+template <Executor X>
+class SharingBy final : public Sharing {
+ public:
+  explicit SharingBy(const X& executor) : executor_(executor) {}
+
+  double number(Search& search, double (*task)(Search&)) const override {
+    return executor_.map(1, [&](std::size_t, std::size_t) { return task(search); })[0];
+  }
+  std::string bytes(const std::function<std::string()>& task) const override {
+    return executor_.map(1, [&](std::size_t, std::size_t) { return task(); })[0];
+  }
+
+ private:
+  const X& executor_;
+};
+
 template <class F, Engine E, Executor X>
-Result run(Direction direction, F& fitness, Space&& space, const E& engine, RunOptions&& options, const X& executor) {
+Result run(Direction direction, F& fitness, Space&& space, const E& engine, RunOptions&& options, const X& executor,
+           const Sharing* sharing = nullptr) {
   require_option(space.max_size >= min_size_of<F>, "max_size is below the fewest bits that the fitness can score");
   space.min_size = std::max(space.min_size, min_size_of<F>);
-  Services services;
-  services.score = [&](const Mask& mask) {
+  F* address = std::addressof(fitness);  // which may be const, or a function's
+  const auto score = [](void* erased, const Mask& mask) {
+    F& own = **static_cast<F**>(erased);
     if constexpr (Fitness<F>) {
-      return static_cast<double>(fitness(mask));
+      return static_cast<double>(own(mask));
     } else {
-      return score_all(fitness, {mask}).at(0);
+      return score_all(own, {mask}).at(0);
     }
   };
-  if constexpr (!std::same_as<X, Threads>) {
-    services.share_number = [&](Search& search, double (*task)(Search&)) {
-      return executor.map(1, [&](std::size_t, std::size_t) { return task(search); })[0];
-    };
-    services.share_bytes = [&](const std::function<std::string()>& task) {
-      return executor.map(1, [&](std::size_t, std::size_t) { return task(); })[0];
-    };
-  }
-  Search search{std::move(space), engine, std::move(options), direction, std::move(services)};
+  Search search{
+      std::move(space), engine, std::move(options), direction, {static_cast<void*>(&address), score, sharing}};
   run_to_end(search, fitness, executor);
   return search.result();
 }
@@ -117,8 +128,11 @@ Result optimize(Direction direction, F& fitness, const S& space, const E& engine
   } else if constexpr (std::same_as<X, OwnThreads>) {
     const Threads threads{options.threads};
     return run(direction, fitness, to_space(space), engine, std::move(options), threads);
-  } else {
+  } else if constexpr (std::same_as<X, Threads>) {
     return run(direction, fitness, to_space(space), engine, std::move(options), executor);
+  } else {
+    const SharingBy<X> sharing{executor};
+    return run(direction, fitness, to_space(space), engine, std::move(options), executor, &sharing);
   }
 }
 

@@ -17,13 +17,22 @@ class Search;
 
 namespace detail {
 
-// What the run loop can do for a Search. Any may be empty.
+// Runs a task in one process, and gives its result in all that share the run. They must agree on the clock, the
+// observer's answer and the checkpoint file.
+class Sharing {
+ public:
+  virtual double number(Search& search, double (*task)(Search&)) const = 0;
+  virtual std::string bytes(const std::function<std::string()>& task) const = 0;
+
+ protected:
+  ~Sharing() = default;
+};
+
+// What the run loop can do for a Search. Any may be null.
 struct Services {
-  std::function<double(const Mask&)> score{};
-  // Each runs a task in one process, and gives its result in all that share the run. They must agree on the clock, the
-  // observer's answer and the checkpoint file.
-  std::function<double(Search&, double (*task)(Search&))> share_number{};
-  std::function<std::string(const std::function<std::string()>& task)> share_bytes{};
+  void* fitness = nullptr;
+  double (*score)(void* fitness, const Mask&) = nullptr;
+  const Sharing* sharing = nullptr;
 };
 
 struct Run {

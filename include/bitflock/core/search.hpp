@@ -52,7 +52,7 @@ class Search {
   template <Engine E>
   Search(Space space, const E& engine, RunOptions options = {}, Direction direction = Direction::maximize,
          detail::Services services = {})
-      : run_{std::move(space), std::move(options), direction, std::move(services)} {
+      : run_{std::move(space), std::move(options), direction, services} {
     const Domain domain{run_.space};
     detail::check_options(run_.options, domain);
     run_.state.reset(new detail::HeldState<E>(engine, domain, Stream{run_.options.seed}, run_.options.starting_masks));
@@ -149,7 +149,7 @@ class Search {
   }
 
   double shared(double (*task)(Search&)) {
-    return run_.services.share_number ? run_.services.share_number(*this, task) : task(*this);
+    return run_.services.sharing != nullptr ? run_.services.sharing->number(*this, task) : task(*this);
   }
 
   [[nodiscard]] double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }

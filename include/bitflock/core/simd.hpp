@@ -65,7 +65,8 @@ inline std::atomic<VectorPath> active_vector_path{widest_vector_path()};
 }  // namespace detail
 
 // The paths that this processor can run, narrowest first.
-inline std::vector<VectorPath> available_vector_paths() {
+BITFLOCK_LAZY
+std::vector<VectorPath> available_vector_paths() {
   std::vector<VectorPath> paths;
   for (const VectorPath path : {VectorPath::baseline, VectorPath::avx2, VectorPath::avx512}) {
     if (path <= detail::widest_vector_path()) paths.push_back(path);

@@ -287,7 +287,7 @@ class DelimitedReader {
   Strings names_;
   std::vector<bool> given_;
   Grid grid_;
-  Roles roles_;
+  Roles<> roles_;
   Table table_;
 };
 

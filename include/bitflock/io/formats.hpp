@@ -22,7 +22,8 @@ namespace bitflock::detail {
 
 enum class Format { delimited, gct, res, cls, arff, libsvm, geo };
 
-inline Format format_starting(std::span<const Line> lines) {
+BITFLOCK_LAZY
+Format format_starting(std::span<const Line> lines) {
   const std::string_view line = lines[0].text;
   if (is_gct_start(line)) return Format::gct;
   if (is_arff_start(line)) return Format::arff;
@@ -43,7 +44,8 @@ inline void skip_comments(Lines& lines) {
 }
 
 // Skips any comments and titles above the format's first line, except above a delimited table, which finds its own top.
-inline Format find_format(Lines& lines) {
+BITFLOCK_LAZY
+Format find_format(Lines& lines) {
   skip_comments(lines);
   const std::vector<Line> preview = lines.preview();
   std::size_t titles = 0;

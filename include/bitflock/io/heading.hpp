@@ -66,7 +66,8 @@ inline bool recurs(std::string_view text, std::span<const TopRow> rows, std::siz
 }
 
 // R's write.table gives the row names no heading.
-inline bool lacks_first_heading(const TopRow& first, std::span<const TopRow> body) {
+BITFLOCK_LAZY
+bool lacks_first_heading(const TopRow& first, std::span<const TopRow> body) {
   return first.cells.size() == first.used && median_of(body, [](auto& row) { return row.used; }) == first.used + 1;
 }
 

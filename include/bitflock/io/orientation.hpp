@@ -23,7 +23,8 @@ struct Orientation {
 };
 
 // The first or last column of a table without a header, if it alone of the two holds codes and its neighbour does not.
-inline std::optional<std::size_t> find_code_column(const Grid& grid, const Roles& roles) {
+BITFLOCK_LAZY
+std::optional<std::size_t> find_code_column(const Grid& grid, const Roles<>& roles) {
   const Places values = roles.columns(Role::values);
   if (!grid.names().empty() || values.empty()) return std::nullopt;
   const bool first = roles.holds_codes(values.front());
@@ -34,7 +35,8 @@ inline std::optional<std::size_t> find_code_column(const Grid& grid, const Roles
 }
 
 // Whether a row's name and values mark it as a fact about the samples, such as "class,0,0,1,1".
-inline bool is_code_row(const Grid& grid, const Roles& roles, std::size_t row, const Places& columns) {
+BITFLOCK_LAZY
+bool is_code_row(const Grid& grid, const Roles<>& roles, std::size_t row, const Places& columns) {
   if (roles.row_names().empty()) return false;
   const Heading kind = heading_kind(roles.row_names()[row]);
   if (kind != Heading::label && kind != Heading::category && kind != Heading::nuisance) return false;
@@ -45,7 +47,7 @@ inline bool is_code_row(const Grid& grid, const Roles& roles, std::size_t row, c
 BITFLOCK_LAZY
 class OrientationFinder {
  public:
-  OrientationFinder(const Grid& grid, const Strings& names, const Roles& roles, const ReadOptions& options,
+  OrientationFinder(const Grid& grid, const Strings& names, const Roles<>& roles, const ReadOptions& options,
                     const SheetIds* sheet)
       : grid_(grid),
         names_(names),
@@ -160,7 +162,7 @@ class OrientationFinder {
 
   const Grid& grid_;
   const Strings& names_;
-  const Roles& roles_;
+  const Roles<>& roles_;
   const ReadOptions& options_;
   const SheetIds* sheet_;
   Places values_;

@@ -166,7 +166,7 @@ class DatasetReader {
   std::string name_;
   std::optional<Table> sheet_;
   Table table_;
-  std::optional<Join> join_;
+  std::optional<Join<>> join_;
 };
 
 }  // namespace detail

@@ -40,7 +40,7 @@ std::vector<std::vector<std::size_t>> read_folds(const std::filesystem::path& pa
   sheet.annotations = std::move(ids);
   sheet.sample_names.clear();
 
-  std::optional<detail::Join> join;
+  std::optional<detail::Join<>> join;
   if (!sample_names.empty()) join.emplace(std::vector{&sample_names}, sample_names.size(), "the data", sheet, file);
   std::vector<std::vector<std::size_t>> folds;
   for (Annotation& repeat : repeats) {

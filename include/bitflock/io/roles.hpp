@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "bitflock/core/attributes.hpp"
 #include "bitflock/io/grid.hpp"
 #include "bitflock/io/table.hpp"
 #include "bitflock/io/vocabulary.hpp"
@@ -20,6 +21,7 @@ namespace bitflock::detail {
 enum class Role { values, text, id, row_number, calls, blank };
 
 // The roles that do not depend on which way round the table lies.
+BITFLOCK_LAZY
 class Roles {
  public:
   // `names` has a heading or a number for each column. `sheet` may be null.

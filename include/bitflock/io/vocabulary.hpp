@@ -11,6 +11,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "bitflock/core/attributes.hpp"
 #include "bitflock/io/number.hpp"
 #include "bitflock/io/text.hpp"
 
@@ -45,7 +46,8 @@ inline bool ends_in_id(std::string_view name) {
 }
 
 // Letter case, spaces and punctuation make no difference.
-inline Heading heading_kind(std::string_view name) {
+BITFLOCK_LAZY
+Heading heading_kind(std::string_view name) {
   static const auto known = [] {
     std::unordered_map<std::string_view, Heading> kinds;
     const auto add = [&](Heading kind, std::string_view words) {
@@ -136,7 +138,8 @@ inline bool numbers_rows(std::span<const std::string> names) {
 
 // How much a list of names looks like features (above 0) or like samples (below 0). Samples often go unnamed or
 // numbered, while features seldom do; plain words count for features only as headings.
-inline int feature_likeness(std::span<const std::string> names, bool headings) {
+BITFLOCK_LAZY
+int feature_likeness(std::span<const std::string> names, bool headings) {
   if (names.empty()) return -2;
   Strings some;
   for (std::size_t i = 0; i < names.size(); i += 1 + names.size() / 200) some.push_back(names[i]);

@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include "bitflock/core/attributes.hpp"
 #include "bitflock/core/executor.hpp"
 #include "bitflock/core/simd.hpp"
 #include "bitflock/data/column_sorter.hpp"
@@ -106,6 +107,7 @@ class ColumnScale {
 };
 
 // Transforms many splits of one table in time linear in its cells, by sorting each column only once.
+BITFLOCK_LAZY
 class SplitTransformer {
  public:
   struct Parts {

@@ -35,9 +35,9 @@ struct OuterFit {
 
 // Selects and fits on `train`, and predicts `test`, which may be empty.
 BITFLOCK_LAZY
-OuterFit run_fold(const Dataset& data, const SplitTransformer& transformer, const Split& split,
+OuterFit run_fold(const Dataset& data, const SplitTransformer<>& transformer, const Split& split,
                   const SelectOptions& options, Stream stream) {
-  SplitTransformer::Parts parts = transformer(split.train, split.test);
+  SplitTransformer<>::Parts parts = transformer(split.train, split.test);
   const Dataset z = data.rows(split.train, std::move(parts.train));
   const std::vector<std::size_t> counts = z.class_counts();
   const auto majority = static_cast<int>(std::max_element(counts.begin(), counts.end()) - counts.begin());
@@ -74,11 +74,13 @@ struct Nested {
   OuterFolds outer;
   std::vector<OuterFit> folds{};
 
+  BITFLOCK_LAZY
   HeldOut held_out(FoldPrediction OuterFit::* which = &OuterFit::of_panel) const {
     return pool_predictions(data, outer, [&](std::size_t i) -> const FoldPrediction& { return folds[i].*which; });
   }
 
   // Fitted to held-out scores, which show the optimism that selection adds; training scores would not.
+  BITFLOCK_LAZY
   Calibration calibration() const {
     Eigen::MatrixXd scores(data.samples() * outer.repeats().size(), data.classes());
     std::vector<int> truth;
@@ -139,7 +141,7 @@ class NestedRunner {
 
   const E& executor_;
   Threads threads_;
-  SplitTransformer transformer_;
+  SplitTransformer<> transformer_;
   std::size_t passes_;
   std::size_t done_ = 0;
 };

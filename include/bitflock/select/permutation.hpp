@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "bitflock/core/attributes.hpp"
 #include "bitflock/core/random.hpp"
 #include "bitflock/data/dataset.hpp"
 #include "bitflock/data/folds_blocks.hpp"
@@ -13,7 +14,8 @@ namespace bitflock {
 
 // The same samples with their labels shuffled in a way that keeps the design. Groups (and sets of identical rows) of
 // one class trade labels whole. A group of several classes, such as a matched pair, shuffles them within itself.
-inline Dataset with_shuffled_labels(Dataset data, Stream stream) {
+BITFLOCK_LAZY
+Dataset with_shuffled_labels(Dataset data, Stream stream) {
   std::vector<std::string> labels(data.samples());
   const auto label_of = [&](std::size_t sample) { return data.class_names()[data.labels()[sample]]; };
   const detail::Blocks blocks = detail::indivisible_blocks(data, data.samples());

@@ -21,7 +21,8 @@
 namespace bitflock {
 namespace detail {
 
-inline SelectOptions checked(SelectOptions options, const Dataset& data) {
+BITFLOCK_LAZY
+SelectOptions checked(SelectOptions options, const Dataset& data) {
   if (data.features() == 0) throw DataError("the data has no features");
   require_classes(data, false);
   if (data.classes() > SelectOptions::most_classes) {
@@ -53,7 +54,8 @@ inline SelectOptions checked(SelectOptions options, const Dataset& data) {
   return options;
 }
 
-inline OuterFolds outer_folds(const Dataset& data, const SelectOptions& options) {
+BITFLOCK_LAZY
+OuterFolds outer_folds(const Dataset& data, const SelectOptions& options) {
   return {data, options.folds.empty() ? repeated_folds(data, options.fold_count, options.repeats, options.seed)
                                       : options.folds};
 }
@@ -70,8 +72,9 @@ inline void require_two_classes_to_learn(const Dataset& data, const OuterFolds& 
   }
 }
 
-inline std::vector<std::string> selection_notes(const Selection& selection, const Dataset& data,
-                                                const SelectOptions& options) {
+BITFLOCK_LAZY
+std::vector<std::string> selection_notes(const Selection& selection, const Dataset& data,
+                                         const SelectOptions& options) {
   std::vector<std::string> notes = selection.folds.front().notes();
   std::size_t missing = 0;
   for (const double cell : cells_of(data.x())) missing += std::isnan(cell) ? 1 : 0;

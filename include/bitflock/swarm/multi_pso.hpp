@@ -12,6 +12,7 @@
 
 #include "bitflock/core/any_state.hpp"
 #include "bitflock/core/archive.hpp"
+#include "bitflock/core/attributes.hpp"
 #include "bitflock/core/engine.hpp"
 #include "bitflock/core/result.hpp"
 #include "bitflock/swarm/geometric_pso.hpp"
@@ -20,7 +21,8 @@ namespace bitflock {
 namespace detail {
 
 // Deals the free bits out at random, to as many clans as can each reach min_size.
-inline std::vector<Mask> deal_bits(const Domain& domain, std::size_t clans, Stream stream) {
+BITFLOCK_LAZY
+std::vector<Mask> deal_bits(const Domain& domain, std::size_t clans, Stream stream) {
   const std::size_t needed = std::max<std::size_t>(domain.min_size() - domain.required().count(), 1);
   std::vector<Mask> masks(std::clamp<std::size_t>(domain.free_count() / needed, 1, clans), Mask(domain.bits()));
   std::vector<std::size_t> owners(domain.free_count());
@@ -30,7 +32,8 @@ inline std::vector<Mask> deal_bits(const Domain& domain, std::size_t clans, Stre
   return masks;
 }
 
-inline void check_clan_masks(const Domain& domain, std::span<const Mask> masks) {
+BITFLOCK_LAZY
+void check_clan_masks(const Domain& domain, std::span<const Mask> masks) {
   Mask taken(domain.bits());
   for (std::size_t clan = 0; clan < masks.size(); ++clan) {
     const auto refuse = [&](const std::string& cause) {
