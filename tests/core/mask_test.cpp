@@ -9,7 +9,7 @@
 namespace bf = bitflock;
 
 TEST_CASE("a mask agrees with std::set as it fills and empties") {
-  const std::size_t size = GENERATE(1, 64, 65, 2048, 2049, 7129);
+  const std::size_t size = GENERATE(1, 64, 65, 512, 513, 2048, 2049, 7129);
   bf::Stream random{size};
   bf::Mask mask(size);
   bf::Mask before = mask;

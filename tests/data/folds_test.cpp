@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <set>
 #include <string>
 #include <vector>
@@ -141,4 +142,26 @@ TEST_CASE("impossible divisions are refused") {
   CHECK_ERROR("labels", bf::stratified_folds(bf::Dataset{Eigen::MatrixXd::Zero(4, 2)}, 2));
   CHECK_ERROR("test_fraction", bf::stratified_split(classes_of_size({4, 4}), 1));
   CHECK_ERROR("whole class", bf::stratified_split(classes_of_size({1, 1}), 0.5));
+}
+
+TEST_CASE("identical rows are those that a comparison of every pair finds") {
+  const int columns = GENERATE(1, 2, 5);
+  bf::Stream stream{9};
+  const double values[] = {0.0, -0.0, 1, std::numeric_limits<double>::quiet_NaN()};
+  Eigen::MatrixXd x(150, columns);
+  for (Eigen::Index k = 0; k < x.size(); ++k) x(k) = values[stream.below(4)];
+  const auto same = [&](Eigen::Index a, Eigen::Index b) {
+    for (int j = 0; j < columns; ++j) {
+      if (x(a, j) != x(b, j) && !(std::isnan(x(a, j)) && std::isnan(x(b, j)))) return false;
+    }
+    return true;
+  };
+  bf::detail::SampleSets sets(150);
+  const std::size_t joins = bf::detail::join_identical_rows(x, sets);
+  const bf::detail::Buckets alike = sets.sets();
+  CHECK(joins == 150 - alike.size());
+  for (std::size_t set = 0; set < alike.size(); ++set) {
+    for (const std::size_t row : alike[set]) REQUIRE(same(row, alike[set][0]));
+    for (std::size_t other = 0; other < set; ++other) REQUIRE_FALSE(same(alike[other][0], alike[set][0]));
+  }
 }

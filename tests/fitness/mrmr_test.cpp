@@ -32,14 +32,24 @@ std::vector<std::size_t> exhaustive_mrmr(std::vector<std::size_t> left, Score sc
 }  // namespace
 
 TEST_CASE("mRMR by F statistic and correlation equals its definition") {
-  const bf::Dataset data = test::graded_data({.features = 30, .classes = 3});
-  const Eigen::VectorXd f = bf::f_statistics(data.x(), data.labels());
-  const Eigen::MatrixXd unit = (data.x().rowwise() - data.x().colwise().mean()).colwise().normalized();
+  const int features = GENERATE(30, 90);
+  const bf::Dataset source = test::graded_data({.samples = 301, .features = features, .classes = 3});
+  // Some features have a large offset, and some a missing cell, which counts as the mean of the others.
+  Eigen::MatrixXd x = source.x();
+  Eigen::MatrixXd filled = x;
+  for (Eigen::Index j = 0; j < x.cols(); j += 3) {
+    x.col(j).array() += 1e6;
+    filled(0, j + 1) = x.col(j + 1).tail(300).mean();
+    x(0, j + 1) = std::numeric_limits<double>::quiet_NaN();
+  }
+  const bf::Dataset data = source.with_values(x);
+  const Eigen::VectorXd f = bf::f_statistics(x, data.labels());
+  const Eigen::MatrixXd unit = (filled.rowwise() - filled.colwise().mean()).colwise().normalized();
   const auto expected = exhaustive_mrmr(
-      bf::top_indices(f, 30), [&](std::size_t feature, double mean) { return f[feature] / std::max(mean, 1e-3); },
+      bf::top_indices(f, features), [&](std::size_t feature, double mean) { return f[feature] / std::max(mean, 1e-3); },
       [&](std::size_t a, std::size_t b) { return std::abs(unit.col(a).dot(unit.col(b))); });
-  CHECK(bf::mrmr_ranking(data, 30) == expected);
-  CHECK(expected != bf::top_indices(f, 30));
+  CHECK(bf::mrmr_ranking(data, features) == expected);
+  CHECK(expected != bf::top_indices(f, features));
 }
 
 TEST_CASE("mRMR by mutual information equals its definition") {

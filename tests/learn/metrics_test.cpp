@@ -59,3 +59,11 @@ TEST_CASE("calibration recovers the odds that made the data, and falls back on t
     CHECK(p.sum() == Approx(1));
   }
 }
+
+TEST_CASE("calibration ignores misleading scores, and claims no certainty from perfect ones") {
+  Eigen::MatrixXd scores = Eigen::MatrixXd::Constant(30, 3, -50);
+  std::vector<int> truth(30);
+  for (int i = 0; i < 30; ++i) scores(i, truth[i] = i % 3) = 50;
+  CHECK(bf::detail::Calibration{scores, truth, 1}(scores)(0, 0) == Approx(11.0 / 12));
+  CHECK(bf::detail::Calibration{-scores, truth, 1}(scores)(0, 0) == Approx(1.0 / 3));
+}

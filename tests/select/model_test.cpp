@@ -112,3 +112,17 @@ TEST_CASE("stored models of format 1 still predict") {
     CHECK(predictions.in_training == std::vector<bool>(8, true));
   }
 }
+
+TEST_CASE("a long table is predicted as its rows are alone") {
+  const bf::Dataset training = test::simulate({.features = 12, .classes = 3});
+  const bf::Dataset fresh = test::simulate({.samples = 2100, .features = 12, .classes = 3, .seed = 2});
+  const bf::Model model = bf::select_features(training, {.max_features = 4, .fold_count = 3, .repeats = 1}).model;
+  const bf::Predictions all = model.predict_in_full(fresh);
+  const std::vector<std::string> names = model.predict(fresh);
+  for (const std::size_t row : {0, 1023, 1024, 2099}) {
+    const bf::Predictions alone = model.predict_in_full(fresh.rows(std::vector{row}));
+    CHECK(names[row] == model.class_names()[alone.classes[0]]);
+    CHECK(all.classes[row] == alone.classes[0]);
+    CHECK(all.probabilities(row, 2) == Approx(alone.probabilities(0, 2)));
+  }
+}

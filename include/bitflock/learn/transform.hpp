@@ -136,15 +136,16 @@ class SplitTransformer {
     rows.insert(rows.end(), test.begin(), test.end());
     std::vector<std::size_t> counts(row_count(x_) + 1);
     std::vector<double> rank_of(counts.size());
-    std::vector<double> values(rows.size());
-    std::vector<double> ranks(rows.size());
+    const std::size_t count = rows.size();
+    std::vector<double> values(count);
+    std::vector<double> ranks(count);
     for (std::size_t column = 0; column < column_count(x_); ++column) {
       gather_into(values, column_of(x_, column), rows);
       if (transform_ != Transform::z_score) {
         const std::uint32_t* levels = &levels_[column * row_count(x_)];
         rank_levels(levels, train, counts, rank_of.data());
         BITFLOCK_UNROLL
-        for (std::size_t i = 0; i < rows.size(); ++i) ranks[i] = rank_of[levels[rows[i]]];
+        for (std::size_t i = 0; i < count; ++i) ranks[i] = rank_of[levels[rows[i]]];
       }
       ColumnScale scale;
       scale.fit(transform_, values.data(), ranks.data(), train.size(), column_of(parts.train, column));
@@ -175,9 +176,10 @@ class SplitTransformer {
     for (const std::size_t row : train) ++counts[levels[row]];
     const std::size_t present = train.size() - std::exchange(counts[missing], 0);
     const double half_step = 0.5 / static_cast<double>(std::max<std::size_t>(present, 1));
+    const std::size_t end = counts.size();
     std::int64_t below = 0;
     BITFLOCK_UNROLL
-    for (std::size_t level = 1; level < counts.size(); ++level) {
+    for (std::size_t level = 1; level < end; ++level) {
       const auto equal = static_cast<std::int64_t>(std::exchange(counts[level], 0));
       rank_of[level] = half_step * static_cast<double>((2 * below) + equal);
       below += equal;
