@@ -24,6 +24,7 @@ template <class Error = std::invalid_argument>
   throw Error(message);
 }
 
+// The message holds no %.
 inline void require_option(bool sound, const char* message) {
   if (!sound) refuse(message);
 }

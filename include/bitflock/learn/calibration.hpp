@@ -32,6 +32,8 @@ class Calibration {
     // Newton's method. A step that loses likelihood is halved.
     constexpr int most_rounds = 200;
     constexpr double tolerance = 1e-7;  // on the gain that a step promises, for each row
+    constexpr double rounding = 1e-10;
+    const auto rows = static_cast<double>(truth.size());
     std::vector<double> step;
     double least = HUGE_VAL;
     for (int round = 0; round < most_rounds; ++round) {
@@ -42,14 +44,14 @@ class Calibration {
         continue;
       }
       // Scores that mislead are ignored, never reversed.
-      if (round == 0 && !(here.descent.back() > 1e-10 * static_cast<double>(truth.size()))) break;
+      if (round == 0 && !(here.descent.back() > rounding * rows)) break;
       least = here.loss;
       step = here.descent;
       here.hessian(0, 0) *= 2;  // only the offsets' differences matter, so the plain Hessian is singular
       here.hessian.factorize();
       here.hessian.solve(step.data());
       move(step, 1);
-      if (dot(step.data(), here.descent.data(), step.size()) < tolerance * static_cast<double>(truth.size())) break;
+      if (dot(step.data(), here.descent.data(), step.size()) < tolerance * rows) break;
     }
   }
 

@@ -6,7 +6,6 @@
 #include <cmath>
 #include <concepts>
 #include <cstddef>
-#include <functional>
 #include <span>
 #include <vector>
 
@@ -37,9 +36,6 @@ concept Classifier =
     };
 
 namespace detail {
-
-// Gives one or more columns of a table, from column `first` on. They last until the next call.
-using Bands = std::function<const Eigen::MatrixXd&(std::size_t first)>;
 
 constexpr std::size_t pair_count(std::size_t classes) { return classes * (classes - 1) / 2; }
 

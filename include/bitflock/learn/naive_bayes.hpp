@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <functional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -30,8 +31,11 @@ struct AddSquares {
   }
 };
 
+// Gives one or more columns of a table, from column `first` on. They last until the next call.
+using Bands = std::function<const Eigen::MatrixXd&(std::size_t first)>;
+
 inline Bands one_band(const Eigen::MatrixXd& x) {
-  return [&x](std::size_t /*first*/) -> const Eigen::MatrixXd& { return x; };
+  return [whole = &x](std::size_t /*first*/) -> const Eigen::MatrixXd& { return *whole; };
 }
 
 // A sum of logarithms, kept as a product while that is safe, since a logarithm costs as much as many samples.
@@ -133,7 +137,8 @@ struct NaiveBayesModel {
     for (std::size_t c = 0; c < classes.size(); ++c) {
       const double level = levels[c].value();
       for (std::size_t i = 0; i < n; ++i) {
-        if (std::isfinite(scores(first + i, c) -= (level + sums[(c * span) + i]) / 2)) continue;
+        scores(first + i, c) -= (level + sums[(c * span) + i]) / 2;
+        if (std::isfinite(scores(first + i, c))) continue;
         throw DataError("a cell is infinite, or too large to square; use NaN for a missing cell");
       }
     }
