@@ -90,7 +90,7 @@ Cost measure(const std::string& name, const std::function<Call()>& prepare, doub
     const itimerval alarm{{}, {static_cast<time_t>(limit), static_cast<suseconds_t>(1e6 * std::fmod(limit, 1))}};
     const itimerval off{};
     setitimer(ITIMER_PROF, &alarm, nullptr);
-    for (double spent = 0, calls = 1, rounds = 0; spent < (rounds++ < 3 ? 1 : 0.1);
+    for (double spent = 0, calls = 1, rounds = 0; spent < (rounds++ < 3 ? 1 : 0.25);
          calls = std::ceil(1e-3 / (figures[0] + 1e-6))) {
       const double start = now();
       for (int k = 0; k < calls; ++k) call();

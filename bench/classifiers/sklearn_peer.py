@@ -48,7 +48,7 @@ def measure(estimator, job, limit):
         call = prepare(estimator, job)
         signal.setitimer(signal.ITIMER_PROF, limit + 0.02)  # the first call also warms up the interpreter
         times = []
-        while sum(times) < (1 if len(times) < 3 else 0.1):
+        while sum(times) < (1 if len(times) < 3 else 0.25):
             start = time.thread_time()
             call()
             times.append(time.thread_time() - start)

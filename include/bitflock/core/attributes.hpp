@@ -9,10 +9,10 @@
 #define BITFLOCK_INLINE [[gnu::always_inline]] inline
 #define BITFLOCK_NOINLINE [[gnu::noinline]]
 #define BITFLOCK_UNROLL _Pragma("GCC unroll 16")
-#define BITFLOCK_PREFETCH(address) __builtin_prefetch(address, 0, 2)
+#define BITFLOCK_PREFETCH(address) __builtin_prefetch(address)
 #else
 #define BITFLOCK_INLINE inline
 #define BITFLOCK_NOINLINE
 #define BITFLOCK_UNROLL
-#define BITFLOCK_PREFETCH(address)
+#define BITFLOCK_PREFETCH(address) static_cast<void>(0)
 #endif

@@ -89,8 +89,11 @@ struct AddColumns {
   template <std::size_t Bytes, class T, class Column>
   BITFLOCK_INLINE static void run(T* out, std::size_t n, const Column& column, const T* factors, std::size_t count) {
     constexpr std::size_t width = simd::Pack<T, Bytes>::width;
+    constexpr std::size_t lead = 64;
     std::size_t i = 0;
-    for (; i + (4 * width) <= n; i += 4 * width) strip<Bytes, 4>(out, i, column, factors, count);
+    for (; i + (4 * width) <= n; i += 4 * width) {
+      strip<Bytes, 4>(out, i, column, factors, count, i + (2 * lead) <= n ? lead : 0);
+    }
     if (i + (2 * width) <= n) {
       strip<Bytes, 2>(out, i, column, factors, count);
       i += 2 * width;
@@ -103,13 +106,18 @@ struct AddColumns {
   }
 
   template <std::size_t Bytes, std::size_t Packs, class T, class Column>
-  BITFLOCK_INLINE static void strip(T* out, std::size_t i, const Column& column, const T* factors, std::size_t count) {
+  BITFLOCK_INLINE static void strip(T* out, std::size_t i, const Column& column, const T* factors, std::size_t count,
+                                    [[maybe_unused]] std::size_t lead = 0) {
     using P = simd::Pack<T, Bytes>;
     P sums[Packs];
     BITFLOCK_UNROLL
     for (std::size_t p = 0; p < Packs; ++p) sums[p] = Add ? P::load(out + i + (p * P::width)) : P::all(0);
     for (std::size_t k = 0; k < count; ++k) {
       const T* x = column(k) + i;
+      if constexpr (!Whole && Packs == 4) {  // long columns come from beyond the nearest caches
+        BITFLOCK_UNROLL
+        for (std::size_t byte = 0; byte < Packs * Bytes; byte += 64) BITFLOCK_PREFETCH(x + lead + (byte / sizeof(T)));
+      }
       const P factor = P::all(factors[k]);
       BITFLOCK_UNROLL
       for (std::size_t p = 0; p < Packs; ++p) sums[p] = mul_add(P::load(x + (p * P::width)), factor, sums[p]);
