@@ -3,7 +3,7 @@
 usage: survey.py BIN_FOLDER golub | scaling | shapes [SAMPLESxFEATURESxCLASSES...]
 
   golub    the default job on the given folds against RFE(SVC(kernel="linear"), 10, step=0.01); needs BITFLOCK_DATA
-  scaling  ten times the features, and two threads against one (the least wall time of seven runs each)
+  scaling  ten times the features, and two threads against one (the least wall times in 25 s of alternating runs)
   shapes   every job on simulated tables
 
 Times are CPU seconds on one thread. In `shapes` the peer's time is that of one training fold times the number of
@@ -100,9 +100,11 @@ def scaling(folder):
         print(f"{small} to {large}: {many.cpu / few.cpu:.1f} times the time, {many.megabytes / few.megabytes:.1f} times the memory")
     for shape in ("72x7129x2", "300x20000x10", "5000x50x2"):
         path = write(folder, shape)
-        rounds = [[once(BIN / "bitflock", "select", path, "--threads", n)[1] for n in (1, 2)] for _ in range(7)]
+        rounds = []
+        while sum(map(sum, rounds)) < 25:
+            rounds.append([once(BIN / "bitflock", "select", path, "--threads", n)[1] for n in (1, 2)])
         one, two = map(min, zip(*rounds))
-        print(f"{shape}: {one:.2f} s on one thread, {two:.2f} s on two, {one / two:.2f} times as fast")
+        print(f"{shape}: {one:.3f} s on one thread, {two:.3f} s on two, {one / two:.2f} times as fast")
 
 
 def survey(folder, shape):

@@ -117,11 +117,18 @@ class Fields {
   std::string unquoted_;
 };
 
-// Stops one field past the limit on columns, which is enough for the caller to refuse the line.
-inline Strings split_fields(std::string_view line, Dialect dialect) {
+// Stops one field past the limit on columns, which is enough for the caller to refuse the line. Adds the count of the
+// fields that are numbers to `numbers`, unless that is null.
+inline Strings split_fields(std::string_view line, Dialect dialect, std::size_t* numbers = nullptr) {
   Strings cells;
-  for (Fields fields(line, dialect); fields.more() && cells.size() <= max_table_side;)
-    cells.emplace_back(fields.take());
+  cells.reserve(std::min<std::size_t>(std::count(line.begin(), line.end(), dialect.separator), max_table_side) + 1);
+  for (Fields fields(line, dialect); fields.more() && cells.size() <= max_table_side;) {
+    const char* const start = fields.rest().data();
+    double unused = 0;
+    const bool plain = fields.take_short_numbers('.', &unused, 1) == 1;
+    cells.emplace_back(plain ? std::string_view{start, fields.rest().data() - 1} : fields.take());
+    if (numbers != nullptr && (plain || is_number(cells.back()))) ++*numbers;
+  }
   return cells;
 }
 
@@ -174,11 +181,12 @@ inline Dialect find_dialect(std::span<const Line> lines) {
     for (const Line& line : lines) {
       const std::string_view start = line.text.substr(0, 2048);
       if (separator != ' ' && start.find(separator) == std::string_view::npos) continue;
-      const Strings cells = split_fields(start, {separator});
+      std::size_t found = 0;
+      const Strings cells = split_fields(start, {separator}, &found);
       if (cells.size() < 2) continue;
       widths.push_back(cells.size());
       fields += cells.size();
-      numbers += std::count_if(cells.begin(), cells.end(), is_number);
+      numbers += found;
     }
     if (widths.empty() || (2 * widths.size() < lines.size() && numbers <= widths.size())) continue;
     const auto even = static_cast<std::size_t>(std::count(widths.begin(), widths.end(), widths[widths.size() / 2]));

@@ -22,12 +22,12 @@ inline constexpr std::size_t judged_columns = 500;  // enough to tell a header f
 
 // One of a table's first lines.
 struct TopRow {
-  TopRow(const Line& source, Dialect dialect) : cells(split_fields(source.text, dialect)), line(source.number) {
+  TopRow(const Line& source, Dialect dialect) : line(source.number) {
+    cells = split_fields(source.text, dialect, &numbers);
     for (std::size_t column = 0; column < cells.size(); ++column) {
       if (cells[column].empty()) continue;
       used = column + 1;
       ++filled;
-      if (is_number(cells[column])) ++numbers;
     }
   }
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -93,6 +94,27 @@ std::vector<std::string> selection_notes(const Selection& selection, const Datas
   return notes;
 }
 
+// All that the outer folds show about the panel.
+BITFLOCK_LAZY
+void add_findings(Selection& selection, const Dataset& given, const Nested& nested, std::span<const std::size_t> panel,
+                  const SelectOptions& options) {
+  selection.held_out = nested.held_out();
+  if (options.baselines) {
+    selection.baselines = {nested.held_out(&OuterFit::of_majority), nested.held_out(&OuterFit::of_all),
+                           nested.held_out(&OuterFit::of_ftest)};
+  }
+  for (const OuterFit& fold : nested.folds) {
+    selection.fold_panels.push_back(fold.panel.features);
+    selection.fold_search_scores.push_back(fold.panel.search_score);
+  }
+  selection.frequencies = selection_frequencies(selection.fold_panels, given.features());
+  selection.stability = nogueira_stability(selection.fold_panels, given.features());
+  for (const std::size_t index : panel) {
+    selection.features.push_back({index, given.feature_name(index), selection.frequencies[index]});
+  }
+  selection.notes = selection_notes(selection, given, options);
+}
+
 // `nested` ends with the outcome from all samples.
 BITFLOCK_LAZY
 Selection assemble(const Dataset& given, Nested nested, const SelectOptions& options, const Threads& threads) {
@@ -104,24 +126,10 @@ Selection assemble(const Dataset& given, Nested nested, const SelectOptions& opt
   threads.map(3, [&](std::size_t part, std::size_t /*worker*/) {
     if (part == 0) calibration = nested.calibration();
     if (part == 1) selection.model = Model{given, panel.features, options};
-    if (part == 2) selection.held_out = nested.held_out();
-    if (part == 2 && options.baselines) {
-      selection.baselines = {nested.held_out(&OuterFit::of_majority), nested.held_out(&OuterFit::of_all),
-                             nested.held_out(&OuterFit::of_ftest)};
-    }
+    if (part == 2) add_findings(selection, given, nested, panel.features, options);
     return part;
   });
   selection.model.calibrate(std::move(calibration));
-  for (OuterFit& fold : nested.folds) {
-    selection.fold_panels.push_back(std::move(fold.panel.features));
-    selection.fold_search_scores.push_back(fold.panel.search_score);
-  }
-  selection.frequencies = selection_frequencies(selection.fold_panels, given.features());
-  selection.stability = nogueira_stability(selection.fold_panels, given.features());
-  for (const std::size_t index : panel.features) {
-    selection.features.push_back({index, given.feature_name(index), selection.frequencies[index]});
-  }
-  selection.notes = selection_notes(selection, given, options);
   return selection;
 }
 
