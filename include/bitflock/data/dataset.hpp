@@ -112,18 +112,27 @@ class Dataset {
     return *this;
   }
 
-  // Samples of one group, such as one patient's biopsies, are never split between training and testing.
+  // Samples of one group, such as one patient's biopsies, are never split between training and testing. `source` is
+  // the name of the column that they came from.
   template <LabelRange R = std::vector<int>>
-  Dataset& set_groups(const R& groups) {
+  Dataset& set_groups(const R& groups, std::string source = {}) {
     detail::Coding coding = detail::encode(groups);
     require_count("groups", coding.codes.size(), samples(), "samples");
     groups_ = std::move(coding);
+    groups_from_ = std::move(source);
     return *this;
   }
 
   Dataset& set_feature_names(std::vector<std::string> names) {
     if (!names.empty()) require_count("feature names", names.size(), features(), "features");
     feature_names_ = std::make_shared<const std::vector<std::string>>(std::move(names));
+    return *this;
+  }
+
+  // Text to show beside each feature's name, such as a probe's gene symbol.
+  Dataset& set_feature_descriptions(std::vector<std::string> texts) {
+    if (!texts.empty()) require_count("feature descriptions", texts.size(), features(), "features");
+    feature_descriptions_ = std::make_shared<const std::vector<std::string>>(std::move(texts));
     return *this;
   }
 
@@ -146,7 +155,9 @@ class Dataset {
   // Each of these is empty if it was not given.
   const std::vector<int>& groups() const { return groups_.codes; }  // indices into group_names()
   const std::vector<std::string>& group_names() const { return groups_.names; }
+  const std::string& groups_from() const { return groups_from_; }
   const std::vector<std::string>& feature_names() const { return *feature_names_; }
+  const std::vector<std::string>& feature_descriptions() const { return *feature_descriptions_; }
   const std::vector<std::string>& sample_names() const { return sample_names_; }
 
   // Names to show. An unnamed feature shows its index, and an unnamed sample its number counted from 1.
@@ -179,6 +190,7 @@ class Dataset {
     require_below(indices, features(), "feature");
     Dataset part = *this;
     part.x_ = std::make_shared<const Eigen::MatrixXd>(detail::columns_of(x(), indices));
+    part.set_feature_descriptions(detail::gather(feature_descriptions(), indices));
     return part.set_feature_names(detail::gather(feature_names(), indices));
   }
 
@@ -221,9 +233,11 @@ class Dataset {
 
   std::shared_ptr<const Eigen::MatrixXd> x_;
   std::shared_ptr<const std::vector<std::string>> feature_names_ = std::make_shared<const std::vector<std::string>>();
+  std::shared_ptr<const std::vector<std::string>> feature_descriptions_ = feature_names_;
   std::vector<std::string> sample_names_;
   detail::Coding labels_;
   detail::Coding groups_;
+  std::string groups_from_;
 };
 
 }  // namespace bitflock
