@@ -42,6 +42,15 @@ missing_libraries() {
   rm -rf "$probe"
 }
 
+on_debian() {
+  command -v apt-get >/dev/null && command -v dpkg-query >/dev/null
+}
+
+# suggest PACKAGE CONSEQUENCE: installs a Debian package that the build can do without, if that is possible.
+suggest() {
+  { on_debian && install_packages "$1"; } || echo "Unless $1 or its like is installed, $2." >&2
+}
+
 # provide NAME...: installs the named tools and libraries on Debian and Ubuntu. Elsewhere, names them and fails.
 provide() {
   (($#)) || return 0
@@ -56,7 +65,7 @@ provide() {
       *) packages+=("$name") ;;
     esac
   done
-  if command -v apt-get >/dev/null && command -v dpkg-query >/dev/null; then
+  if on_debian; then
     install_packages "${packages[@]}"
   else
     echo "Missing: $*. Install with your system's package manager, then try again." >&2

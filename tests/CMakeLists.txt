@@ -1,4 +1,6 @@
 find_package(Catch2 REQUIRED)
+list(APPEND CMAKE_MODULE_PATH ${Catch2_DIR})
+include(Catch)
 
 add_library(test_support STATIC support/main.cpp)
 bitflock_own_target(test_support)
@@ -7,7 +9,8 @@ target_link_libraries(test_support PUBLIC Catch2::Catch2)
 # Catch2 2 compiles its whole runner here, which takes several times as long when optimised.
 target_compile_options(test_support PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O0>)
 
-# bitflock_tests(FOLDER): one program and one ctest entry from the folder's *_test.cpp files.
+# bitflock_tests(FOLDER): one program from the folder's *_test.cpp files, and a ctest entry FOLDER/NAME for each case,
+# so that one which calls test::skip shows as skipped. A case's name must hold no semicolon.
 # Sanitizer builds leave out the [slow] cases, and the thread sanitizer's takes only the [threads] ones.
 function(bitflock_tests folder)
   file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/${folder}/*_test.cpp)
@@ -27,7 +30,7 @@ function(bitflock_tests folder)
   endif()
   if(sources)
     set_property(TARGET ${folder}_tests PROPERTY SOURCES ${sources})
-    add_test(NAME ${folder} COMMAND ${folder}_tests ${cases})
+    catch_discover_tests(${folder}_tests TEST_SPEC ${cases} TEST_PREFIX ${folder}/ PROPERTIES SKIP_RETURN_CODE 4)
   else()
     set_property(TARGET ${folder}_tests PROPERTY EXCLUDE_FROM_ALL ON)
   endif()

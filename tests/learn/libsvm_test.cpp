@@ -1,9 +1,10 @@
 // The SVM and its cross-validation against LIBSVM.
 #include "support/catch.hpp"
+#include "support/skip.hpp"
 
 #ifndef BITFLOCK_HAVE_LIBSVM
 
-TEST_CASE("the SVM agrees with LIBSVM") { WARN("skipped: LIBSVM is not installed (on Debian and Ubuntu: libsvm-dev)"); }
+TEST_CASE("the SVM agrees with LIBSVM") { test::skip("LIBSVM is not installed (on Debian and Ubuntu: libsvm-dev)"); }
 
 #else
 

@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "support/catch.hpp"
+#include "support/skip.hpp"
 
 namespace test {
 
@@ -13,7 +13,7 @@ namespace test {
 inline std::optional<std::filesystem::path> shared_data(const std::filesystem::path& name) {
   const char* root = std::getenv("BITFLOCK_DATA");
   if (root != nullptr && *root != '\0') return root / name;
-  WARN("skipped: BITFLOCK_DATA is not set, and this test reads " << name.string());
+  skip("BITFLOCK_DATA is not set, and this test reads " + name.string());
   return std::nullopt;
 }
 
