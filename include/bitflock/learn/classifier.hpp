@@ -28,6 +28,22 @@ concept MarginPredictor = Predictor<M> && requires(const M& model, const Eigen::
   { model.decision_values(x) } -> std::convertible_to<Eigen::MatrixXd>;
 };
 
+// A model that scores each of its `classes`, the training labels in increasing order. Its class scores have a row for
+// each sample and a column for each class, and say how far that class leads its nearest rival. It predicts the class
+// with the highest score.
+template <class M>
+concept ScoringPredictor = Predictor<M> && requires(const M& model, const Eigen::MatrixXd& x) {
+  { model.classes } -> std::convertible_to<std::vector<int>>;
+  { model.class_scores(x) } -> std::convertible_to<Eigen::MatrixXd>;
+};
+
+// For each row of scores, the class whose column holds the highest; of equals, the first.
+inline std::vector<int> highest_scoring(const Eigen::MatrixXd& scores, std::span<const int> classes) {
+  std::vector<int> labels(scores.rows());
+  for (std::size_t i = 0; i < labels.size(); ++i) labels[i] = classes[detail::highest_in_row(scores, i)];
+  return labels;
+}
+
 // Settings that can be fitted to samples, one a row, and their labels.
 template <class C>
 concept Classifier =

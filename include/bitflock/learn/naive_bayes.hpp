@@ -72,25 +72,36 @@ struct NaiveBayesModel {
     return p;
   }
 
-  std::vector<int> predict(const Eigen::MatrixXd& x) const { return likeliest(log_joint(x)); }
+  // Samples x classes: the logarithm of each class's odds against its likeliest rival.
+  Eigen::MatrixXd class_scores(const Eigen::MatrixXd& x) const {
+    Eigen::MatrixXd scores = log_joint(x);
+    for (Eigen::Index i = 0; i < scores.rows(); ++i) {
+      double& leader = scores(i, detail::highest_in_row(scores, i));
+      const double highest = std::exchange(leader, -HUGE_VAL);
+      const double second = scores.row(i).maxCoeff();
+      scores.row(i).array() -= highest;
+      leader = highest - second;
+    }
+    return scores;
+  }
+
+  std::vector<int> predict(const Eigen::MatrixXd& x) const { return highest_scoring(log_joint(x), classes); }
 
   // For a table that is never whole in memory.
   std::vector<int> predict_bands(std::size_t samples, const detail::Bands& bands) const {
-    return likeliest(log_joint(samples, bands));
+    return highest_scoring(log_joint(samples, bands), classes);
   }
 
   template <class Archive>
   void serialize(Archive& archive) {
     archive(classes, priors, means, variances);
+    if (!archive.reading()) return;
+    Archive::require(priors.size() == std::ssize(classes) && means.rows() == priors.size());
+    Archive::require(variances.rows() == means.rows() && variances.cols() == means.cols());
+    Archive::require(!classes.empty() || means.cols() == 0);
   }
 
  private:
-  std::vector<int> likeliest(const Eigen::MatrixXd& scores) const {
-    std::vector<int> labels(detail::row_count(scores));
-    for (std::size_t i = 0; i < labels.size(); ++i) labels[i] = classes[detail::highest_in_row(scores, i)];
-    return labels;
-  }
-
   Eigen::MatrixXd log_joint(const Eigen::MatrixXd& x) const {
     detail::require_model_features(x, means.cols());
     return log_joint(detail::row_count(x), detail::one_band(x));
@@ -149,6 +160,7 @@ struct NaiveBayesModel {
 struct NaiveBayes {
   // This fraction of the largest variance of any feature is added to every variance, so that none is zero.
   double smoothing = 1e-9;
+  bool balanced = false;  // equal priors, instead of the classes' shares of the training samples
 
   NaiveBayesModel fit(const Eigen::MatrixXd& x, std::span<const int> labels) const {
     detail::require_training_shape(x, labels);
@@ -163,7 +175,8 @@ struct NaiveBayes {
     NaiveBayesModel model{index.labels, Eigen::VectorXd(classes), Eigen::MatrixXd(classes, features),
                           Eigen::MatrixXd(classes, features)};
     for (std::size_t c = 0; c < classes; ++c) {
-      model.priors[c] = static_cast<double>(index.members[c].size()) / static_cast<double>(labels.size());
+      const double share = static_cast<double>(index.members[c].size()) / static_cast<double>(labels.size());
+      model.priors[c] = balanced ? 1 / static_cast<double>(classes) : share;
     }
 
     std::vector<double> spread(features);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -38,12 +39,14 @@ struct RbfSupport {
 }  // namespace detail
 
 struct SvmModel {
-  std::vector<int> classes{};             // the training labels, in increasing order
-  std::vector<std::size_t> precedence{};  // tied votes go to the class met first in training, as in LIBSVM
-  Eigen::VectorXd means{};                // of the training features; they stand in for missing cells
-  Eigen::MatrixXd weights{};              // features x pairs; empty unless the kernel is linear
-  Eigen::VectorXd bias{};                 // of each pair
-  double gamma = 0;                       // zero if the kernel is linear
+  std::vector<int> classes{};  // the training labels, in increasing order
+  // A tied vote goes to the class met first in training, as in LIBSVM. Models of file format 1 hold no vote, which an
+  // empty list stands for.
+  std::vector<std::size_t> precedence{};
+  Eigen::VectorXd means{};    // of the training features; they stand in for missing cells
+  Eigen::MatrixXd weights{};  // features x pairs; empty unless the kernel is linear
+  Eigen::VectorXd bias{};     // of each pair
+  double gamma = 0;           // zero if the kernel is linear
   detail::RbfSupport support{};
   std::size_t step_limit_hits = 0;  // the pairs whose solver stopped short of the optimum
 
@@ -62,28 +65,25 @@ struct SvmModel {
     return values;
   }
 
-  std::vector<int> predict(const Eigen::MatrixXd& x) const {
+  // Samples x classes: each class's smallest margin over any other, so one that wins all its contests has the only
+  // positive score. If there is no such class, the winner of the vote gets a score just above zero.
+  Eigen::MatrixXd class_scores(const Eigen::MatrixXd& x) const {
     const Eigen::MatrixXd values = decision_values(x);
-    std::vector<int> labels(detail::row_count(x));
-    if (classes.size() == 2) {
-      for (std::size_t i = 0; i < labels.size(); ++i) labels[i] = classes[static_cast<int>(!(values.data()[i] > 0))];
-      return labels;
-    }
-    std::vector<int> votes(classes.size());
-    for (Eigen::Index i = 0; i < x.rows(); ++i) {
-      Eigen::Index pair = 0;
-      for (std::size_t a = 0; a < classes.size(); ++a) {
-        for (std::size_t b = a + 1; b < classes.size(); ++b) {
-          const int win = values(i, pair++) > 0 ? 1 : 0;
-          votes[a] += win;
-          votes[b] += 1 - win;
-        }
+    Eigen::MatrixXd scores = Eigen::MatrixXd::Constant(x.rows(), std::ssize(classes), HUGE_VAL);
+    for (Eigen::Index a = 0, pair = 0; a < scores.cols(); ++a) {
+      for (Eigen::Index b = a + 1; b < scores.cols(); ++b, ++pair) {
+        scores.col(a) = scores.col(a).cwiseMin(values.col(pair));
+        scores.col(b) = scores.col(b).cwiseMin(-values.col(pair));
       }
-      labels[i] = classes[detail::elect(votes.data(), precedence)];
-      std::fill(votes.begin(), votes.end(), 0);
     }
-    return labels;
+    if (precedence.empty()) return scores;
+    for (Eigen::Index i = 0; i < x.rows(); ++i) {
+      if (scores.row(i).maxCoeff() <= 0) scores(i, vote(values, i)) = std::numeric_limits<double>::min();
+    }
+    return scores;
   }
+
+  std::vector<int> predict(const Eigen::MatrixXd& x) const { return highest_scoring(class_scores(x), classes); }
 
   template <class Archive>
   void serialize(Archive& archive) {
@@ -92,11 +92,19 @@ struct SvmModel {
   }
 
  private:
+  std::size_t vote(const Eigen::MatrixXd& values, Eigen::Index sample) const {
+    std::vector<int> votes(classes.size());
+    for (std::size_t a = 0, pair = 0; a < classes.size(); ++a) {
+      for (std::size_t b = a + 1; b < classes.size(); ++b) ++votes[values(sample, pair++) > 0 ? a : b];
+    }
+    return detail::elect(votes.data(), precedence);
+  }
+
   bool consistent() const {
     const std::size_t k = classes.size();
-    if (precedence.size() != k || static_cast<std::size_t>(bias.size()) != detail::pair_count(k)) return false;
+    if (static_cast<std::size_t>(bias.size()) != detail::pair_count(k)) return false;
     if (k == 0) return means.size() == 0;
-    if (*std::max_element(precedence.begin(), precedence.end()) >= k) return false;
+    if (!precedence.empty() && (precedence.size() != k || std::ranges::max(precedence) >= k)) return false;
     if (!(gamma > 0)) return weights.rows() == means.size() && weights.cols() == bias.size();
     auto left = static_cast<std::size_t>(support.coefficients.rows());
     for (const std::size_t count : support.counts) {
