@@ -16,7 +16,6 @@
 #include <vector>
 
 #include "bitflock/core/archive.hpp"
-#include "bitflock/core/attributes.hpp"
 #include "bitflock/core/engine.hpp"
 #include "bitflock/core/simd.hpp"
 #include "bitflock/swarm/swarm_memory.hpp"
@@ -26,7 +25,6 @@
 namespace bitflock {
 namespace detail {
 
-BITFLOCK_LAZY
 class BinaryPsoState {
  public:
   BinaryPsoState(std::size_t particles, Topology topology, VelocityRule rule, const Domain& domain, Stream stream,
@@ -169,8 +167,8 @@ struct BinaryPso {
   Topology topology = Topology::global;
   T transfer{};
 
-  [[nodiscard]] detail::BinaryPsoState<> start(const Domain& domain, Stream stream,
-                                               std::span<const Mask> starting_masks) const {
+  [[nodiscard]] detail::BinaryPsoState start(const Domain& domain, Stream stream,
+                                             std::span<const Mask> starting_masks) const {
     detail::check_weights(inertia, cognitive, social);
     detail::require_option(max_velocity == 0 || (max_velocity >= 0.25 && max_velocity <= 100),
                            "max_velocity must be from 0.25 to 100, or 0");

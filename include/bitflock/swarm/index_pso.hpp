@@ -13,7 +13,6 @@
 #include <vector>
 
 #include "bitflock/core/archive.hpp"
-#include "bitflock/core/attributes.hpp"
 #include "bitflock/core/engine.hpp"
 #include "bitflock/swarm/swarm_memory.hpp"
 
@@ -28,18 +27,13 @@ struct IndexPso {
   Topology topology = Topology::global;
   std::size_t coordinates = 0;  // 0 means as many as max_size allows, or 5 if there is no cap
 
-  BITFLOCK_LAZY
   class State;
-  template <class Unused = void>
-  [[nodiscard]] State<Unused> start(const Domain& domain, Stream stream, std::span<const Mask> starting_masks) const {
-    return {*this, domain, stream, starting_masks};
-  }
+  [[nodiscard]] State start(const Domain& domain, Stream stream, std::span<const Mask> starting_masks) const;
   [[nodiscard]] std::string settings() const {
     return "IndexPso" + to_bytes(particles, inertia, cognitive, social, topology, coordinates);
   }
 };
 
-template <class>
 class IndexPso::State {
  public:
   State(const IndexPso& options, const Domain& domain, Stream stream, std::span<const Mask> starting_masks)
@@ -134,5 +128,10 @@ class IndexPso::State {
   detail::SwarmMemory swarm_;
   std::vector<Particle> particles_;
 };
+
+inline IndexPso::State IndexPso::start(const Domain& domain, Stream stream,
+                                       std::span<const Mask> starting_masks) const {
+  return {*this, domain, stream, starting_masks};
+}
 
 }  // namespace bitflock

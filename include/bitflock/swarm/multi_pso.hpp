@@ -12,7 +12,6 @@
 
 #include "bitflock/core/any_state.hpp"
 #include "bitflock/core/archive.hpp"
-#include "bitflock/core/attributes.hpp"
 #include "bitflock/core/engine.hpp"
 #include "bitflock/core/result.hpp"
 #include "bitflock/swarm/geometric_pso.hpp"
@@ -21,8 +20,7 @@ namespace bitflock {
 namespace detail {
 
 // Deals the free bits out at random, to as many clans as can each reach min_size.
-BITFLOCK_LAZY
-std::vector<Mask> deal_bits(const Domain& domain, std::size_t clans, Stream stream) {
+inline std::vector<Mask> deal_bits(const Domain& domain, std::size_t clans, Stream stream) {
   const std::size_t needed = std::max<std::size_t>(domain.min_size() - domain.required().count(), 1);
   std::vector<Mask> masks(std::clamp<std::size_t>(domain.free_count() / needed, 1, clans), Mask(domain.bits()));
   std::vector<std::size_t> owners(domain.free_count());
@@ -32,22 +30,21 @@ std::vector<Mask> deal_bits(const Domain& domain, std::size_t clans, Stream stre
   return masks;
 }
 
-BITFLOCK_LAZY
-void check_clan_masks(const Domain& domain, std::span<const Mask> masks) {
+inline void check_clan_masks(const Domain& domain, std::span<const Mask> masks) {
   Mask taken(domain.bits());
   for (std::size_t clan = 0; clan < masks.size(); ++clan) {
-    const auto refuse = [&](const std::string& cause) {
+    const auto reject = [&](const std::string& cause) {
       throw std::invalid_argument("masks[" + std::to_string(clan) + "] " + cause);
     };
-    if (masks[clan].size() != domain.bits()) refuse("is not of the space's size");
+    if (masks[clan].size() != domain.bits()) reject("is not of the space's size");
     const std::size_t before = taken.count();
     for (const std::size_t bit : masks[clan].ones()) {
       if (domain.required()[bit] || !domain.allowed()[bit]) continue;
-      if (taken[bit]) refuse("shares bit " + std::to_string(bit) + " with an earlier clan");
+      if (taken[bit]) reject("shares bit " + std::to_string(bit) + " with an earlier clan");
       taken.set(bit);
     }
-    if (taken.count() == before) refuse("has no free bit");
-    if (taken.count() - before + domain.required().count() < domain.min_size()) refuse("has too few bits for min_size");
+    if (taken.count() == before) reject("has no free bit");
+    if (taken.count() - before + domain.required().count() < domain.min_size()) reject("has too few bits for min_size");
   }
 }
 

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "bitflock/core/archive.hpp"
-#include "bitflock/core/attributes.hpp"
 #include "bitflock/core/engine.hpp"
 #include "bitflock/core/options.hpp"
 #include "bitflock/swarm/swarm_memory.hpp"
@@ -21,18 +20,13 @@ struct WekaPso {
   double cognitive = 0.34;  // the chance that it copies the personal best
   double mutation = 0.01;   // the chance that it then flips
 
-  BITFLOCK_LAZY
   class State;
-  template <class Unused = void>
-  [[nodiscard]] State<Unused> start(const Domain& domain, Stream stream, std::span<const Mask> starting_masks) const {
-    return {*this, domain, stream, starting_masks};
-  }
+  [[nodiscard]] State start(const Domain& domain, Stream stream, std::span<const Mask> starting_masks) const;
   [[nodiscard]] std::string settings() const { return "WekaPso" + to_bytes(particles, social, cognitive, mutation); }
   // The first swarm and 20 moves.
   [[nodiscard]] static Stop default_stop() { return {.iterations = 21}; }
 };
 
-template <class>
 class WekaPso::State {
  public:
   State(const WekaPso& options, const Domain& domain, Stream stream, std::span<const Mask> starting_masks)
@@ -85,5 +79,9 @@ class WekaPso::State {
   std::vector<std::size_t> from_leader_;
   std::vector<std::size_t> from_best_;
 };
+
+inline WekaPso::State WekaPso::start(const Domain& domain, Stream stream, std::span<const Mask> starting_masks) const {
+  return {*this, domain, stream, starting_masks};
+}
 
 }  // namespace bitflock
