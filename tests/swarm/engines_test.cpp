@@ -42,6 +42,31 @@ TEST_CASE("every swarm engine gives one result on any number of threads", "[thre
   }
 }
 
+TEST_CASE("200 starting masks are all scored, and the best 8 are the particles") {
+  bf::RunOptions options{.stop = {.iterations = 20}, .cache_size = 0};
+  for (std::size_t bit = 0; bit < 200; ++bit) options.starting_masks.push_back(bf::Mask(200, {bit}));
+  const auto batches = [&](const auto& engine) {
+    std::vector<std::vector<bf::Mask>> asked;
+    for (bf::Search search{{.bits = 200}, engine, options}; !search.done();) {
+      std::vector<double> scores;
+      for (const bf::Mask& mask : asked.emplace_back(search.ask().begin(), search.ask().end())) {
+        scores.push_back(mask.count() == 1 ? static_cast<double>(mask.nth_one(0)) : -1);
+      }
+      search.tell(scores);
+    }
+    return asked;
+  };
+  const auto still = batches(bf::WekaPso{.particles = 8, .social = 0, .cognitive = 0, .mutation = 0});
+  CHECK(std::ranges::equal(still[1], std::span{options.starting_masks}.last(8)));
+  for (const auto& asked : {still, batches(bf::GeometricPso{.particles = 8}), batches(bf::BinaryPso<>{.particles = 8}),
+                            batches(bf::IndexPso{.particles = 8})}) {
+    CHECK(asked[0] == options.starting_masks);
+    for (std::size_t i = 1; i < asked.size(); ++i) CHECK(asked[i].size() == 8);
+  }
+  const auto clans = batches(bf::MultiPso<>{.engine = {.particles = 8}, .newcomers = 6});
+  CHECK((clans[9].size() == 2 * 8 && clans[19].size() == 2 + 6));
+}
+
 TEST_CASE("bad engine options are refused by name") {
   const auto start = [](const auto& engine) { return engine.start(bf::Domain{{.bits = 9}}, bf::Stream{}, {}); };
   CHECK_ERROR("particles", start(bf::GeometricPso{.particles = 1 << 30}));

@@ -68,7 +68,10 @@ class BinaryPsoState {
     return swarm_.batch();
   }
 
-  void tell(std::span<const Score> scores) { swarm_.tell(scores); }
+  void tell(std::span<const Score> scores) {
+    keep_best(particles_, scores, swarm_.places);
+    swarm_.tell(scores);
+  }
 
   template <class Archive>
   void serialize(Archive& archive) {

@@ -20,6 +20,7 @@
 #include "bitflock/core/engine.hpp"
 #include "bitflock/core/result.hpp"
 #include "bitflock/core/vectors.hpp"
+#include "bitflock/swarm/keep_best.hpp"
 #include "bitflock/swarm/neighbourhood.hpp"
 #include "bitflock/swarm/steering.hpp"
 
@@ -38,11 +39,8 @@ class GeometricPso::State {
 
  public:
   State(const GeometricPso& options, const Domain& domain, Stream stream, std::span<const Mask> starting_masks)
-      : domain_(domain),
-        stream_(stream),
-        size_(swarm_size(options, domain, starting_masks.size())),
-        neighbourhood_(domain) {
-    detail::renew(positions_, size_);
+      : domain_(domain), stream_(stream), size_(swarm_size(options, domain)), neighbourhood_(domain) {
+    positions_.resize(std::max(size_, starting_masks.size()));
     detail::renew(thresholds_, size_);
     detail::renew(moves_, size_);
     detail::renew(last_moves_, size_);
@@ -60,6 +58,7 @@ class GeometricPso::State {
 
   Batch ask(const Budget& budget) {
     if (personal_bests_.empty()) return {positions_};
+    positions_.resize(size_);
     std::swap(moves_, last_moves_);
     const double left = std::min(static_cast<double>(budget.evaluations_left),
                                  static_cast<double>(budget.iterations_left) * static_cast<double>(size_));
@@ -127,21 +126,22 @@ class GeometricPso::State {
   }
 
  private:
-  static std::size_t swarm_size(const GeometricPso& options, const Domain& domain, std::size_t starting_masks) {
+  static std::size_t swarm_size(const GeometricPso& options, const Domain& domain) {
     const std::size_t usual = std::clamp<std::size_t>(domain.free_count() / 16, 4, 8) * 2;
-    const std::size_t size = std::max(starting_masks, options.particles != 0 ? options.particles : usual);
+    const std::size_t size = options.particles != 0 ? options.particles : usual;
     detail::require_option(size <= detail::max_population, "particles must be at most 1000000");
     return size;
   }
 
   void settle(std::span<const Score> scores) {
-    detail::renew(personal_bests_, size_);
+    personal_bests_.resize(scores.size());
     leader_.mask = positions_[0];
     for (std::size_t i = 0; i < scores.size(); ++i) {
       remember(i, scores[i].value);
       detail::keep_better(leader_.mask, leader_.score, positions_[i], scores[i]);
     }
     elite_ = leader_;
+    detail::keep_best(personal_bests_, scores, size_);
   }
 
   void remember(std::size_t i, double score) {

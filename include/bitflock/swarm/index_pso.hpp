@@ -72,6 +72,7 @@ class IndexPso::State {
     for (std::size_t i = 0; i < swarm_.size(); ++i) {
       if (swarm_.improves(i, scores[i])) particles_[i].personal_best = particles_[i].position;
     }
+    detail::keep_best(particles_, scores, swarm_.places);
     swarm_.tell(scores);
   }
 

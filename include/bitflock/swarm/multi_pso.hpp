@@ -75,7 +75,7 @@ class MultiPso<Inner>::State {
   static_assert(!detail::Phased<StateOf<Inner>>, "bitflock: a MultiPso cannot wrap another");
 
  public:
-  // Each starting mask joins the clan that it fits, if any, and then the united clan.
+  // Each starting mask joins the clan that it fits, if any, and then stands in for a newcomer in the united clan.
   State(const MultiPso& options, const Domain& domain, Stream stream, std::span<const Mask> starting_masks)
       : options_(options), domain_(domain), stream_(stream), founders_(starting_masks.begin(), starting_masks.end()) {
     using detail::require_option;
@@ -135,12 +135,13 @@ class MultiPso<Inner>::State {
   [[nodiscard]] double phase_end() const { return united_ ? 1 : options_.clan_share; }
 
   void next_phase() {
+    const std::size_t starting_masks = founders_.size();
     for (const Clan& clan : records_) {
       if (clan.champion.size() != 0) founders_.push_back(clan.champion);
     }
     Inner inner = options_.engine;
     if constexpr (requires { inner.particles = std::size_t{}; }) {
-      inner.particles = std::max<std::size_t>(founders_.size() + options_.newcomers, 1);
+      inner.particles = std::max<std::size_t>(founders_.size() - starting_masks + options_.newcomers, 1);
     }
     states_.clear();
     found(inner, domain_, founders_);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "bitflock/core/engine.hpp"
+#include "bitflock/swarm/keep_best.hpp"
 
 namespace bitflock {
 
@@ -27,11 +28,13 @@ struct SwarmMemory {
   std::vector<double> best_scores;
   std::size_t global_leader = 0;
   std::size_t iteration = 0;
+  std::size_t places;  // the swarm's size after its first iteration
 
-  // Starting masks take the first places, and enlarge the swarm if there are more of them. place(i) fills the others.
+  // Starting masks take the first places, and place(i) fills the others. If there are more masks than places, the
+  // first iteration scores them all and the best stay.
   template <class Place>
   SwarmMemory(std::size_t particles, std::span<const Mask> starting_masks, Place place)
-      : positions(starting_masks.begin(), starting_masks.end()) {
+      : positions(starting_masks.begin(), starting_masks.end()), places(particles) {
     require_option(particles > 0 && particles <= max_population, "particles must be from 1 to 1000000");
     while (positions.size() < particles) positions.push_back(place(positions.size()));
     personal_bests = positions;
@@ -52,6 +55,12 @@ struct SwarmMemory {
       personal_bests[i] = positions[i];
       best_scores[i] = scores[i].value;
       if (best_scores[i] > best_scores[global_leader]) global_leader = i;
+    }
+    if (size() > places) {
+      keep_best(positions, scores, places);
+      keep_best(personal_bests, scores, places);
+      keep_best(best_scores, scores, places);
+      global_leader = static_cast<std::size_t>(std::ranges::max_element(best_scores) - best_scores.begin());
     }
     ++iteration;
   }
