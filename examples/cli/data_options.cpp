@@ -44,10 +44,14 @@ void DataOptions::add_group_to(CLI::App& command) {
       .add_option("--group", group_, "The column, row or tag that marks samples to keep together, such as a patient's")
       ->type_name("NAME")
       ->group("Reading the data");
+  command.add_flag("--no-groups", no_groups_, "The samples are independent, even if patients or ids repeat")
+      ->excludes("--group")
+      ->group("Reading the data");
 }
 
 bf::ReadOptions DataOptions::options() const {
   bf::ReadOptions options{.labels = labels_, .label = label_, .group = group_, .open = bf::open_gzip};
+  options.no_groups = no_groups_;
   for (const std::string& name : exclude_) {
     if (const std::string_view bare = bf::detail::trimmed(name); !bare.empty()) options.exclude.emplace_back(bare);
   }

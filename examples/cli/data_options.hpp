@@ -17,7 +17,7 @@ class DataOptions {
  public:
   // Adds DATA as the next positional argument, and --labels, --label, --exclude and the rest.
   void add_to(CLI::App& command);
-  // Adds --group, for commands that split the samples.
+  // Adds --group and --no-groups, for commands that split the samples.
   void add_group_to(CLI::App& command);
 
   // These two print the reader's notes to standard error.
@@ -26,6 +26,8 @@ class DataOptions {
   [[nodiscard]] bitflock::Reading inspect() const;
 
   [[nodiscard]] const std::string& path() const { return path_; }
+  // Whether the user says that the rows are independent.
+  [[nodiscard]] bool no_groups() const { return no_groups_; }
   // The files that are read.
   [[nodiscard]] std::vector<std::string> inputs() const { return {path_, labels_}; }
 
@@ -37,6 +39,7 @@ class DataOptions {
   std::string labels_;
   std::string label_;
   std::string group_;
+  bool no_groups_ = false;
   std::vector<std::string> exclude_;
   std::string samples_in_;
   std::string cls_codes_;

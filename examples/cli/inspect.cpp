@@ -82,6 +82,7 @@ Json inspection_json(const bf::Reading& reading, const Survey& survey) {
           {"labels_from", data.labelled() ? Json(reading.labels_from) : Json()},
           {"classes", classes},
           {"groups", data.group_names().size()},
+          {"groups_from", data.groups().empty() ? Json() : Json(data.groups_from())},
           {"missing", survey.missing},
           {"mean", survey.mean ? Json(*survey.mean) : Json()},
           {"constant_features", survey.constant_features},
@@ -132,7 +133,10 @@ void print_inspection(const bf::Reading& reading, const Survey& survey) {
   row("Features", count_and_names(data.features(), data.feature_names()));
   row("Classes", class_summary(data));
   if (data.labelled()) row("Classes from", reading.labels_from);
-  if (!data.groups().empty()) names_row("Groups", data.group_names());
+  if (!data.groups().empty()) {
+    names_row("Groups", data.group_names());
+    row("Groups from", "'" + data.groups_from() + "'");
+  }
   row("Missing cells", std::to_string(survey.missing));
   if (survey.mean) heading("Mean") << *survey.mean << '\n';
   names_row("Constant features", survey.constant_features);

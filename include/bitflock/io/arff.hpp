@@ -163,6 +163,7 @@ class ArffReader {
       }
       Annotation annotation{names_[column], grid.column_text(column, rows)};
       annotation.lines = grid.line_numbers();
+      annotation.declared = nominal;
       if (id || (types_[column] == Type::text && kind == Heading::other && all_distinct(annotation.values))) {
         annotation.kind = Annotation::Kind::identifier;
         if (table_.sample_names.empty()) table_.sample_names = annotation.values;

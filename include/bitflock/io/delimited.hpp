@@ -15,6 +15,7 @@
 #include "bitflock/io/heading.hpp"
 #include "bitflock/io/orientation.hpp"
 #include "bitflock/io/roles.hpp"
+#include "bitflock/io/study.hpp"
 #include "bitflock/io/table.hpp"
 
 namespace bitflock::detail {
@@ -49,7 +50,8 @@ class DelimitedReader {
       table_.notes.push_back("the summary row on line " + std::to_string(grid_.line(grid_.rows() - 1)) +
                              " was skipped");
     }
-    if (top_.has_row_names && !all_distinct(grid_.column_text(0, roles_.rows()))) {
+    const Strings first = top_.has_row_names ? grid_.column_text(0, roles_.rows()) : Strings{};
+    if (looks_like_classes(first) && !looks_like_repeated_ids(first)) {
       lines.fail(top_.line, "the header has " + counted(top_.columns - 1, "field") + ", but the rows have " +
                                 std::to_string(top_.columns));
     }
@@ -157,7 +159,8 @@ class DelimitedReader {
   Places loose_text_columns() const {
     Places texts = roles_.columns(Role::text);
     std::erase_if(texts, [&](std::size_t column) {
-      return given_[column] || column == roles_.name_column() || roles_.heading(column) == Heading::label;
+      return given_[column] || column == roles_.name_column() || roles_.heading(column) == Heading::label ||
+             study_role(names_[column]) == StudyRole::subject;
     });
     bool has_class = sheet_ != nullptr || !options_.label.empty();
     for (std::size_t column = 0; column < grid_.columns(); ++column)
@@ -165,10 +168,12 @@ class DelimitedReader {
     return (texts.size() == 1 && !has_class) || options_.expected ? Places{} : texts;
   }
 
-  void require_one_block(const Places& values) const {
-    if (const std::optional<Strays> strays = find_strays(values, loose_text_columns())) {
-      lines_.fail(top_.line, strays->numeric[0], strays->message(names_));
-    }
+  void require_one_block(Places values) const {
+    std::erase_if(values, [&](std::size_t column) { return study_role(names_[column]) != StudyRole::none; });
+    std::optional<Strays> strays = find_strays(values, loose_text_columns());
+    if (!strays) return;
+    std::erase_if(strays->numeric, [&](std::size_t column) { return is_feature_name(names_[column]); });
+    if (!strays->numeric.empty()) lines_.fail(top_.line, strays->numeric[0], strays->message(names_));
   }
 
   bool is_fact_column(std::size_t column) const {
@@ -211,6 +216,14 @@ class DelimitedReader {
     table_.sample_names = roles_.row_names();
   }
 
+  // A named column without values is a sample in a file to predict on, where it must not vanish from the results.
+  bool is_empty_sample(std::size_t column) const {
+    const bool for_training = options_.require_labels || (sheet_ != nullptr && !options_.expected);
+    const auto has_numbers = [&](std::size_t c) { return c < grid_.columns() && grid_.numbers_in_column(c) > 0; };
+    const bool by_samples = has_numbers(column + 1) || std::ranges::any_of(places(1, column), has_numbers);
+    return !for_training && by_samples && !grid_.names().empty() && find_name(names_, names_[column]).size() == 1;
+  }
+
   // The columns that hold samples. The others go on the list of ignored ones.
   Places sample_columns() {
     Places samples;
@@ -218,7 +231,8 @@ class DelimitedReader {
     for (std::size_t column = 0; column < grid_.columns(); ++column) {
       const Role role = roles_[column];
       const bool describes = roles_.heading(column) == Heading::feature_note;
-      if (role == Role::values && !given_[column] && !describes && grid_.numbers_in_column(column) > 0) {
+      if (role == Role::values && !given_[column] && !describes &&
+          (grid_.numbers_in_column(column) > 0 || is_empty_sample(column))) {
         require_heading(column);
         samples.push_back(column);
       } else if (column != roles_.name_column() && role != Role::blank && role != Role::calls) {

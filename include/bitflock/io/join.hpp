@@ -98,7 +98,7 @@ class Join {
                       in_quotes(annotation.values[first]) + " and " + in_quotes(annotation.values[second]));
     }
     return {annotation.name, gather(annotation.values, match_.rows), annotation.kind,
-            gather(annotation.lines, match_.rows)};
+            gather(annotation.lines, match_.rows), annotation.declared};
   }
 
  private:

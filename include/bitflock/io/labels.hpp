@@ -4,9 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <map>
 #include <string>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -14,6 +12,7 @@
 #include "bitflock/core/error.hpp"
 #include "bitflock/data/dataset.hpp"
 #include "bitflock/io/grid.hpp"
+#include "bitflock/io/study.hpp"
 #include "bitflock/io/table.hpp"
 #include "bitflock/io/vocabulary.hpp"
 
@@ -64,18 +63,19 @@ inline void drop_samples(Table& table, const Places& dropped) {
   }
 }
 
-// Makes a numeric column or row an annotation, when the user names it as the class or the group.
-BITFLOCK_LAZY
-void set_feature_aside(Table& table, const std::string& name) {
-  if (table.feature_names.empty() || !find_name(annotation_names(table), name).empty()) return;
-  const Places found = find_name(table.feature_names, name);
-  for (const std::size_t feature : found) {
+inline void make_annotations(Table& table, const Places& features) {
+  for (const std::size_t feature : features) {
     Annotation annotation{table.feature_names[feature]};
-    for (const double value : std::span(column_of(table.x, feature), table.samples()))
+    for (const double value : table.values_of(feature))
       annotation.values.push_back(std::isnan(value) ? "" : number_text(value));
     table.annotations.push_back(std::move(annotation));
   }
-  drop_features(table, found);
+  drop_features(table, features);
+}
+
+// Makes a numeric column or row an annotation, when the user names it as the class or the group.
+inline void set_feature_aside(Table& table, const std::string& name) {
+  if (find_name(annotation_names(table), name).empty()) make_annotations(table, find_name(table.feature_names, name));
 }
 
 // Leaves out the features, annotations or samples of these names. Gives the names that match nothing.
@@ -87,7 +87,7 @@ Strings exclude_names(Table& table, const Strings& names) {
   const Strings annotations = annotation_names(table);
   for (const std::string& name : names) {
     const Places facts = find_name(annotations, name);
-    for (const std::size_t place : facts) table.annotations[place].kind = Annotation::Kind::aside;
+    for (const std::size_t place : facts) table.annotations[place].kind = Annotation::Kind::excluded;
     if (!facts.empty() || !find_name(table.ignored, name).empty() || !find_name(table.framing, name).empty()) continue;
     Places found = find_feature(table, name);
     Places& dropped = found.empty() ? samples : features;
@@ -100,14 +100,20 @@ Strings exclude_names(Table& table, const Strings& names) {
   return unknown;
 }
 
-// The annotations that are not ids, the group, or set aside.
+// The annotations that are not ids, subjects, the group, or set aside.
 inline Annotations open_annotations(const Table& table, const Annotation* group) {
   Annotations found;
   for (const Annotation& annotation : table.annotations) {
     const bool open = annotation.kind == Annotation::Kind::fact || annotation.kind == Annotation::Kind::label;
-    if (open && &annotation != group) found.push_back(&annotation);
+    if (open && &annotation != group && study_role(annotation.name) != StudyRole::subject) found.push_back(&annotation);
   }
   return found;
+}
+
+// Whether a column divides the samples, and yet is the class only if the user says so.
+inline bool is_design(const std::string& heading) {
+  const StudyRole role = study_role(heading);
+  return role == StudyRole::processing || role == StudyRole::time || role == StudyRole::survival_time;
 }
 
 // The annotations that could be the class: those that the format or a name such as "class" marks, or else those whose
@@ -121,8 +127,9 @@ Annotations class_candidates(const Table& table, const Annotation* group) {
   };
   Annotations found =
       those([](auto& a) { return a.kind == Annotation::Kind::label || heading_kind(a.name) == Heading::label; });
-  if (found.empty()) found = those([](auto& a) { return looks_like_classes(a.values); });
+  if (found.empty()) found = those([](auto& a) { return !is_design(a.name) && looks_like_classes(a.values); });
   if (found.empty()) found = those([](auto& a) { return heading_kind(a.name) == Heading::category; });
+  if (found.empty()) found = those([](auto& a) { return looks_like_classes(a.values); });
   return found;
 }
 
@@ -164,33 +171,6 @@ inline Strings code_features(const Table& table) {
     if (holds_codes(table, feature)) names.push_back(table.feature_names[feature]);
   }
   return names;
-}
-
-// "FILE, line 7", for the value of a sample.
-inline std::string place_of(const Annotation& annotation, std::size_t sample, const std::string& file) {
-  return annotation.lines.empty() ? file : file + ", line " + std::to_string(annotation.lines[sample]);
-}
-
-// Gives +1, 1 and 1.0 the spelling that comes first. Labels that differ only in letter case may or may not be one
-// class.
-BITFLOCK_LAZY
-void unify_spellings(Annotation& labels, const std::string& file) {
-  std::unordered_map<std::string, std::string> first;
-  std::unordered_map<std::string, std::string> respelled;
-  for (const std::string& label : distinct_values(labels.values)) {
-    const std::optional<double> number = to_number(label);
-    const std::string& known =
-        first.try_emplace(number ? number_text(*number) : lower_case(label), label).first->second;
-    if (!number && known != label && label.size() > 1) {
-      const auto sample = std::find(labels.values.begin(), labels.values.end(), label) - labels.values.begin();
-      throw DataError(place_of(labels, sample, file) + ": the labels " + in_quotes(known) + " and " + in_quotes(label) +
-                      " differ only in letter case; spell one class one way, or give two classes different names");
-    }
-    if (number && known != label) respelled.emplace(label, known);
-  }
-  for (std::string& label : labels.values) {
-    if (const auto found = respelled.find(label); found != respelled.end()) label = found->second;
-  }
 }
 
 }  // namespace bitflock::detail

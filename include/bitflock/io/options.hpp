@@ -56,7 +56,7 @@ struct ExpectedFeatures {
 struct ReadOptions {
   std::filesystem::path labels{};      // a sample sheet, CLS file or GEO series matrix
   std::string label{};                 // the column, row or tag of the class; empty takes the one evident choice
-  std::string group{};                 // likewise for groups, such as patients; empty gives none
+  std::string group{};                 // likewise for groups, such as patients; empty takes an evident one
   std::vector<std::string> exclude{};  // columns or rows to leave out
   std::optional<SamplesIn> samples_in{};
   std::optional<ClsCodes> cls_codes{};
@@ -64,6 +64,7 @@ struct ReadOptions {
   std::optional<ExpectedFeatures> expected{};  // for prediction: labels are read only if evident and complete
   std::size_t max_cells = 1'000'000'000;
   std::function<ByteSource(const std::filesystem::path&)> open = open_plain;
+  bool no_groups = false;  // a patient or donor column does not become the groups
 };
 
 }  // namespace bitflock

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
@@ -11,8 +12,10 @@
 #include "bitflock/core/attributes.hpp"
 #include "bitflock/core/error.hpp"
 #include "bitflock/data/dataset.hpp"
+#include "bitflock/io/design.hpp"
 #include "bitflock/io/formats.hpp"
 #include "bitflock/io/join.hpp"
+#include "bitflock/io/label_checks.hpp"
 #include "bitflock/io/labels.hpp"
 #include "bitflock/io/options.hpp"
 #include "bitflock/io/reading.hpp"
@@ -25,6 +28,7 @@ class DatasetReader {
  public:
   DatasetReader(const std::filesystem::path& path, const ReadOptions& options)
       : options_(options), name_(path.string()) {
+    if (options.no_groups && !options.group.empty()) throw std::invalid_argument("no_groups contradicts group");
     std::optional<SheetIds> ids;
     if (!options.labels.empty()) ids.emplace(sheet_.emplace(read_sheet(options.labels, options)));
     table_ = read_table(path, options, ids ? &*ids : nullptr);
@@ -38,6 +42,7 @@ class DatasetReader {
       });
     }
     if (!unknown.empty() && !options.expected) fail("there is no column or row " + listed(unknown) + " to exclude");
+    set_design_aside(table_, sheet_ ? &*sheet_ : nullptr, options);
     if (table_.samples() == 0) fail("there are no samples");
     if (sheet_) join_.emplace(table_.identifiers(), table_.samples(), name_, *sheet_, options.labels.string());
   }
@@ -49,23 +54,26 @@ class DatasetReader {
     }
     const Annotation* group = options_.group.empty() ? nullptr : find(options_.group, "--group");
     const Annotation* label = options_.label.empty() ? evident_class(group) : find(options_.label, "--label");
-    std::optional<Annotation> labels = complete(label, "class", options_.expected.has_value());
-    const std::optional<Annotation> groups = complete(group, "group", false);
+    std::optional<Annotation> labels = complete(label);
+    const Annotation* names = table_.sample_names.empty() ? spare_names(label, group) : nullptr;
+    if (names != nullptr) table_.sample_names = joined(*names).values;
+    if (group == nullptr && !options_.no_groups) group = evident_group(label);
 
     Reading reading{Dataset(std::move(table_.x)), table_.format, table_.samples_in, table_.evidence};
     if (labels) {
       unify_spellings(*labels, file_of(label));
+      if (!labels->declared && !options_.expected) require_discrete(*labels, file_of(label));
       reading.data.set_labels(labels->values);
       reading.labels_from = in_quotes(label->name);
       if (in_sheet(label))
         reading.labels_from += " in " + file_of(label) + (join_->by_id() ? ", joined by id" : ", by position");
     }
-    if (groups) reading.data.set_groups(groups->values);
+    if (group != nullptr) reading.data.set_groups(group_names(joined(*group).values), group->name);
     for (const Annotation& annotation : table_.annotations) {
       // Ids under an unknown heading were the reader's finding, so the user gets to see them.
       const bool plain_ids =
           heading_kind(annotation.name) != Heading::other && annotation.values == table_.sample_names;
-      const bool used = &annotation == label || &annotation == group || plain_ids;
+      const bool used = &annotation == label || &annotation == group || &annotation == names || plain_ids;
       if (!used && annotation.kind != Annotation::Kind::routine) reading.ignored.push_back(annotation.name);
     }
     reading.ignored.insert(reading.ignored.end(), table_.ignored.begin(), table_.ignored.end());
@@ -113,7 +121,9 @@ class DatasetReader {
   const Annotation* evident_class(const Annotation* group) const {
     Annotations candidates;
     for (const Table* source : sources()) {
-      if (candidates.empty()) candidates = class_candidates(*source, group);
+      const auto of_design = [](const Annotation* annotation) { return is_design(annotation->name); };
+      if (!std::all_of(candidates.begin(), candidates.end(), of_design)) break;
+      if (Annotations own = class_candidates(*source, group); !own.empty()) candidates = std::move(own);
     }
     if (candidates.empty() && sheet_) candidates = open_annotations(*sheet_, group);
     // A text column under an unknown name is no more evident than a column of codes at the edge of the features.
@@ -122,8 +132,10 @@ class DatasetReader {
         heading_kind(candidates[0]->name) == Heading::other) {
       rivals = outer_codes(table_);
     }
-    if (candidates.size() + rivals.size() == 1 && heading_kind(candidates[0]->name) != Heading::nuisance)
-      return candidates[0];
+    const auto evident = [](const std::string& name) {
+      return heading_kind(name) != Heading::nuisance && study_role(name) != StudyRole::processing;
+    };
+    if (candidates.size() + rivals.size() == 1 && evident(candidates[0]->name)) return candidates[0];
     const bool required = options_.require_labels || (sheet_ && options_.group.empty());
     if (!required && (candidates.size() + rivals.size() < 2 || options_.expected)) return nullptr;
     if (!candidates.empty()) {
@@ -140,23 +152,65 @@ class DatasetReader {
          ", or give a sample sheet or CLS file with --labels FILE");
   }
 
-  // The annotation's value for each sample. Where some are missing, `lenient` gives nothing in place of an error.
-  std::optional<Annotation> complete(const Annotation* source, const std::string& what, bool lenient) {
+  // An annotation of the table or the sheet, in the order of the table's samples.
+  Annotation joined(const Annotation& source) const { return in_sheet(&source) ? (*join_)(source) : source; }
+
+  // Names for a table's unnamed samples: the sheet's ids, or repeated ids that could have been the classes and are not.
+  const Annotation* spare_names(const Annotation* label, const Annotation* group) const {
+    for (const Table* source : sources()) {
+      if (source->annotations.empty()) continue;
+      const Annotation& first = source->annotations.front();
+      if (&first == label || &first == group || first.kind == Annotation::Kind::excluded) continue;
+      if (study_role(first.name) != StudyRole::none) continue;
+      if (first.kind == Annotation::Kind::identifier) return &first;
+      const Heading kind = heading_kind(first.name);
+      const bool unknown = kind == Heading::other || kind == Heading::counter;
+      const bool numbered = std::all_of(first.values.begin(), first.values.end(), has_digit) || first.name == "header";
+      if (label != nullptr && unknown && numbered && looks_like_repeated_ids(first.values) &&
+          distinct_values(first.values).size() > distinct_values(label->values).size()) {
+        return &first;
+      }
+    }
+    return nullptr;
+  }
+
+  // Of the columns that name subjects, or samples that were measured more than once, the one with the fewest values.
+  const Annotation* evident_group(const Annotation* label) const {
+    const Annotation* best = nullptr;
+    std::size_t fewest = table_.samples();
+    for (const Table* source : sources()) {
+      for (const Annotation& annotation : source->annotations) {
+        if (&annotation == label || annotation.kind == Annotation::Kind::excluded) continue;
+        const bool subject = study_role(annotation.name) == StudyRole::subject;
+        if (!subject && heading_kind(annotation.name) != Heading::sample_id) continue;
+        const Strings values = joined(annotation).values;
+        if (!subject && (values == table_.sample_names || !looks_like_repeated_ids(values))) continue;
+        const std::size_t count = distinct_values(group_names(values)).size();
+        if (count < 2 || count >= fewest) continue;
+        best = &annotation;
+        fewest = count;
+      }
+    }
+    return best;
+  }
+
+  // Each sample's label. In a file to predict on, missing ones give no labels in place of an error.
+  std::optional<Annotation> complete(const Annotation* source) {
     if (source == nullptr) return std::nullopt;
-    Annotation annotation = in_sheet(source) ? (*join_)(*source) : *source;
+    Annotation annotation = joined(*source);
     const Strings& values = annotation.values;
     const auto count = static_cast<std::size_t>(std::count_if(values.begin(), values.end(), is_missing_label));
     if (count == 0) return annotation;
-    if (count == values.size() && what == "class" && !options_.require_labels) return std::nullopt;
+    if (count == values.size() && !options_.require_labels) return std::nullopt;
     const auto sample =
         static_cast<std::size_t>(std::find_if(values.begin(), values.end(), is_missing_label) - values.begin());
-    const std::string lack = in_quotes(annotation.name) + " gives no " + what + " for " + counted(count, "sample");
-    if (lenient) {
+    const std::string lack = in_quotes(annotation.name) + " gives no class for " + counted(count, "sample");
+    if (options_.expected) {
       table_.notes.push_back(lack + ", so no labels are used");
       return std::nullopt;
     }
     const bool named = !table_.sample_names.empty();
-    throw DataError(place_of(annotation, sample, file_of(source)) + ": " + lack + ", first for " +
+    throw DataError(annotation.place_of(sample, file_of(source)) + ": " + lack + ", first for " +
                     (named ? in_quotes(table_.sample_names[sample]) : "number " + std::to_string(sample + 1)) +
                     ". Fill in what is missing, or " +
                     (named ? "leave such samples out with --exclude" : "remove such samples"));

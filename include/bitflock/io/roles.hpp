@@ -13,6 +13,7 @@
 
 #include "bitflock/core/attributes.hpp"
 #include "bitflock/io/grid.hpp"
+#include "bitflock/io/study.hpp"
 #include "bitflock/io/table.hpp"
 #include "bitflock/io/vocabulary.hpp"
 
@@ -87,6 +88,7 @@ class Roles {
                          [&](auto row) { return test(grid_.text(row, column)); });
     };
     if (is_expected(column)) return Role::values;
+    if (roles_[column] == Role::text && !text_rows_.empty() && all_cells(is_missing)) return Role::values;
     if (roles_[column] == Role::text) {
       const bool follows_values = column > 0 && roles_[column - 1] == Role::values;
       const bool called = names_[column].empty() || lower_case(names_[column]).find("call") != std::string::npos;
@@ -194,6 +196,7 @@ class Roles {
         if (!id && (looks_like_classes(names) || (names.size() > 1 && distinct_values(names, 2).size() == 1))) continue;
         const bool unique = candidates.size() == 1 || all_distinct(names);
         if (!id && !unique && column > 2) continue;
+        if (study_role(names_[column]) == StudyRole::processing && !all_distinct(names)) continue;
         rank = kind == Heading::feature_note ? 2 : 3 + (unique ? 2 : 0) + (id || column == 0 ? 1 : 0);
       }
       const std::tuple score(count_expected(names), rank > 1 && sheet_ != nullptr && sheet_->coverage(names) == 1,

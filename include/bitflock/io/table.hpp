@@ -22,13 +22,20 @@ struct Annotation {
     identifier,  // names the samples
     label,       // the format or the layout marks it as the class
     aside,       // is the class only if the user says so
-    routine      // the same, and not worth listing as ignored
+    routine,     // the same, and not worth listing as ignored
+    excluded     // by the user
   };
 
   std::string name{};
   Strings values{};
   Kind kind = Kind::fact;
   std::vector<std::size_t> lines{};  // where each value stands, if they stand on different lines
+  bool declared = false;             // the format lists its labels, so each spelling is a class
+
+  // "FILE, line 7", for the value of a sample.
+  std::string place_of(std::size_t sample, const std::string& file) const {
+    return lines.empty() ? file : file + ", line " + std::to_string(lines[sample]);
+  }
 };
 
 struct Table {
@@ -44,6 +51,7 @@ struct Table {
   Strings notes{};
 
   std::size_t samples() const { return static_cast<std::size_t>(x.rows()); }
+  std::span<const double> values_of(std::size_t feature) const { return {x.data() + (feature * samples()), samples()}; }
 
   // Every list of values that names the samples, the best first.
   std::vector<const Strings*> identifiers() const {

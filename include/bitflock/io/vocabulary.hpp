@@ -170,6 +170,12 @@ inline bool looks_like_classes(std::span<const std::string> values) {
   return levels.size() >= 2 && levels.size() <= most;
 }
 
+// Whether values that repeat are likelier to name individuals than to sort the samples into a few kinds.
+inline bool looks_like_repeated_ids(std::span<const std::string> values) {
+  const std::size_t levels = distinct_values(values).size();
+  return levels >= 4 && levels < values.size() && 2 * levels * levels >= values.size();
+}
+
 // Whether numbers could be class codes: a few whole ones that repeat.
 inline bool looks_like_codes(std::span<const double> numbers) {
   std::vector<double> levels;

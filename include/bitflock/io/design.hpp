@@ -1,0 +1,82 @@
+// Applying a study's design to a table: setting aside what describes the study, and finding the samples' groups.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <span>
+#include <string>
+#include <unordered_map>
+
+#include "bitflock/io/labels.hpp"
+#include "bitflock/io/study.hpp"
+#include "bitflock/io/table.hpp"
+
+namespace bitflock::detail {
+
+// Whether a table says who died or relapsed: by a heading, or by labels such as "dead".
+inline bool has_status(const Table& table) {
+  const auto is_event = [](const std::string& value) {
+    return among(lower_case(value), "alive living dead died deceased death censored relapse relapsed");
+  };
+  return std::any_of(table.annotations.begin(), table.annotations.end(), [&](const Annotation& annotation) {
+    const Strings levels = distinct_values(annotation.values, 4);
+    const StudyRole role = study_role(annotation.name);
+    const bool endpoint = role == StudyRole::time || role == StudyRole::survival_time;  // "OS", with 0 and 1
+    return role == StudyRole::status ||
+           (levels.size() < 4 && (endpoint || std::any_of(levels.begin(), levels.end(), is_event)));
+  });
+}
+
+// Moves the features that describe the study to the annotations, with a note. A model's own features stay.
+inline void set_design_aside(Table& table, const Table* sheet, const ReadOptions& options) {
+  Places found;
+  std::vector<StudyRole> roles;
+  for (std::size_t feature = 0; feature < table.feature_names.size(); ++feature) {
+    const std::string& name = table.feature_names[feature];
+    const StudyRole role = study_role(name);
+    if (role == StudyRole::none || !fits_study_role(role, name, table.values_of(feature))) continue;
+    if (options.expected && !find_name(options.expected->names, name).empty()) continue;
+    found.push_back(feature);
+    roles.push_back(role);
+  }
+  const auto has = [&](StudyRole role) { return std::find(roles.begin(), roles.end(), role) != roles.end(); };
+  const bool timed = has(StudyRole::time) || has(StudyRole::survival_time);
+  const bool survival = has(StudyRole::survival_time) ||
+                        (timed && (has(StudyRole::status) || has_status(table) || (sheet && has_status(*sheet))));
+  Places moved;
+  Strings outcome;
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    const bool of_outcome = roles[i] != StudyRole::subject && roles[i] != StudyRole::processing;
+    if (of_outcome && !survival) continue;
+    moved.push_back(found[i]);
+    if (of_outcome) outcome.push_back(table.feature_names[found[i]]);
+  }
+  make_annotations(table, moved);
+  Strings processing;
+  for (const Annotation& annotation : table.annotations) {
+    const bool given = same_but_for_case(annotation.name, options.label) ||
+                       same_but_for_case(annotation.name, options.group) ||
+                       annotation.kind == Annotation::Kind::excluded;
+    if (!given && study_role(annotation.name) == StudyRole::processing && annotation.values != table.sample_names)
+      processing.push_back(annotation.name);
+  }
+  if (!processing.empty()) table.notes.push_back("set aside as part of the study's design: " + listed(processing));
+  if (!outcome.empty()) table.notes.push_back("set aside as part of the outcome: " + listed(outcome));
+}
+
+inline bool is_missing_group(std::string_view value) {
+  return is_missing(value) || same_but_for_case(value, "unknown");
+}
+
+// Each sample's group. One that lacks a value stands alone, and P1 and p1 are one patient.
+inline Strings group_names(const Strings& values) {
+  std::unordered_map<std::string, std::string> spelling;
+  Strings names;
+  for (const std::string& value : values) {
+    names.push_back(is_missing_group(value) ? "(sample " + std::to_string(names.size() + 1) + " alone)"
+                                            : spelling.try_emplace(loose_id(value), value).first->second);
+  }
+  return names;
+}
+
+}  // namespace bitflock::detail
