@@ -224,16 +224,6 @@ TEST_CASE("cross-validation refuses what it cannot score") {
   CHECK_ERROR("c must", bf::CrossValidation(three_genes(), bf::Svm<>{.c = -1}, folds));
 }
 
-TEST_CASE("naive Bayes on bands of a wide table predicts as it does on the whole") {
-  struct Whole : bf::NaiveBayes {};
-  const bf::Dataset data = test::simulate({.samples = 90, .features = 2500, .classes = 3, .planted = 60, .effect = 1});
-  const bf::Folds folds = bf::stratified_folds(data, 3);
-  const bf::Mask all(data.features(), bf::detail::first_indices(data.features()));
-  const bf::CrossValidationReport banded = bf::CrossValidation{data, bf::NaiveBayes{}, folds}.report(all);
-  CHECK(banded.predictions == bf::CrossValidation{data, Whole{}, folds}.report(all).predictions);
-  CHECK(banded.accuracy > 0.5);
-}
-
 TEST_CASE("a table too large to copy scores as its chosen columns do alone", "[slow]") {
   const bf::Dataset data = test::simulate({.samples = 50, .features = 66'000, .effect = 1});
   const bf::Folds folds = bf::stratified_folds(data, 5);

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "bitflock/learn/class_moments.hpp"
-#include "bitflock/learn/rank_table.hpp"
+#include "bitflock/learn/ranks.hpp"
 #include "bitflock/learn/symmetric.hpp"
 #include "support/catch.hpp"
 #include "support/simulate.hpp"
@@ -70,11 +70,10 @@ TEST_CASE("a rank table counts the values below, however they are spread") {
   for (int k = 0; k < 200; ++k) sought.push_back(draw());
   sought.insert(sought.end(), {-1.7e308, 1.7e308});
 
-  std::vector<double> ranks(sought.size());
-  bf::detail::RankTable{training.data(), count}(sought.data(), sought.size(), ranks.data());
+  const bf::detail::RankTable rank_of{training};
   for (std::size_t k = 0; k < sought.size(); ++k) {
     double below = 0;
     for (const double value : training) below += value < sought[k] ? 1 : value == sought[k] ? 0.5 : 0;
-    REQUIRE(ranks[k] == Approx(below / static_cast<double>(count)));
+    REQUIRE(rank_of(sought[k]) == Approx(below / static_cast<double>(count)));
   }
 }

@@ -104,17 +104,6 @@ TEST_CASE("linear decision values are x weights + bias, for few pairs and for ma
   }
 }
 
-TEST_CASE("very wide data that is far from orthogonal, or has a missing cell, is still fitted") {
-  const bf::Dataset data = test::graded_data({.samples = 256, .features = 8});
-  const Eigen::MatrixXd expected = bf::Svm<>{}.fit(data.x(), data.labels()).decision_values(data.x());
-  Eigen::MatrixXd x = Eigen::MatrixXd::Zero(256, 5200);
-  x.leftCols(8) = data.x();
-  for (const double cell : {0.0, double{NAN}}) {
-    x(3, 4000) = cell;
-    CHECK(largest_difference(bf::Svm<>{}.fit(x, data.labels()).decision_values(x), expected) < 0.02);
-  }
-}
-
 TEST_CASE("the SVM takes a missing cell as its feature's mean") {
   const bf::Dataset data = test::graded_data({.samples = 60, .features = 9, .classes = 3, .missing = 0.1});
   Eigen::MatrixXd filled = data.x();

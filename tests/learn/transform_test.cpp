@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "bitflock/learn/split_transform.hpp"
 #include "support/catch.hpp"
 #include "support/simulate.hpp"
 
@@ -39,7 +40,7 @@ TEST_CASE("transforming a split in one sweep equals fitting to its training rows
   for (std::size_t i = 0; i < 37; ++i) (stream.chance(0.7) ? train : rest).push_back(i);
   const bf::Dataset data{x};
   for (const bf::Transform transform : {bf::Transform::blend, bf::Transform::rank, bf::Transform::z_score}) {
-    const auto parts = bf::detail::SplitTransformer{x, transform}(train, rest);
+    const auto parts = bf::detail::SplitTransform{x, transform}(train, rest);
     const bf::FittedTransform fitted{data.rows(train).x(), transform};
     CHECK(parts.train.isApprox(fitted(data.rows(train).x())));
     CHECK(parts.test.isApprox(fitted(data.rows(rest).x())));

@@ -65,8 +65,7 @@ inline std::atomic<VectorPath> active_vector_path{widest_vector_path()};
 }  // namespace detail
 
 // The paths that this processor can run, narrowest first.
-BITFLOCK_LAZY
-std::vector<VectorPath> available_vector_paths() {
+inline std::vector<VectorPath> available_vector_paths() {
   std::vector<VectorPath> paths;
   for (const VectorPath path : {VectorPath::baseline, VectorPath::avx2, VectorPath::avx512}) {
     if (path <= detail::widest_vector_path()) paths.push_back(path);
@@ -94,6 +93,13 @@ template <class T = float>
 constexpr std::size_t padded(std::size_t count) {
   constexpr std::size_t width = max_bytes / sizeof(T);
   return (count + width - 1) / width * width;
+}
+
+// The distance to keep between columns of `count` cells. It is an odd number of cache lines, so that a walk across the
+// columns does not keep hitting the same cache set.
+template <class T = float>
+constexpr std::size_t column_stride(std::size_t count) {
+  return padded<T>(count) | padded<T>(1);
 }
 
 template <class T>
@@ -266,6 +272,7 @@ inline constexpr std::size_t baseline_bytes = 16;
 inline constexpr std::size_t baseline_bytes = 1;
 #endif
 
+// Not inlined, or a caller would hold a copy of a kernel that most processors never run.
 template <class Kernel, class... Args>
 BITFLOCK_NOINLINE auto run_baseline(Args&&... args) {
   return Kernel::template run<baseline_bytes>(std::forward<Args>(args)...);

@@ -1,4 +1,5 @@
-// Sorts the cells of one column after another. Sorting by comparison would spend its time on mispredicted branches.
+// Sorts the cells of one column after another, by dealing them into buckets. With std::sort, which spends its time on
+// mispredicted branches, a selection by CFS takes half as long again.
 #pragma once
 
 #include <algorithm>

@@ -11,7 +11,7 @@
 namespace bitflock::detail {
 
 // 0, 1, ... below count
-BITFLOCK_NOINLINE inline std::vector<std::size_t> first_indices(std::size_t count) {
+inline std::vector<std::size_t> first_indices(std::size_t count) {
   std::vector<std::size_t> indices(count);
   std::iota(indices.begin(), indices.end(), std::size_t{0});
   return indices;
@@ -26,18 +26,28 @@ std::vector<T> gather(const std::vector<T>& values, std::span<const std::size_t>
 }
 
 // out[i] = column[rows[i]]
-BITFLOCK_NOINLINE inline void gather_into(std::span<double> out, const double* column,
-                                          std::span<const std::size_t> rows) {
+inline void gather_into(std::span<double> out, const double* column, std::span<const std::size_t> rows) {
   BITFLOCK_UNROLL
   for (std::size_t i = 0; i < out.size(); ++i) out[i] = column[rows[i]];
+}
+
+// The class codes that occur, in order of appearance: unlike the codes, that order does not depend on the classes'
+// names.
+inline std::vector<std::size_t> classes_by_appearance(std::span<const int> codes, std::size_t classes) {
+  std::vector<std::size_t> order;
+  std::vector<bool> seen(classes);
+  for (const int code : codes) {
+    if (!seen[code]) order.push_back(code);
+    seen[code] = true;
+  }
+  return order;
 }
 
 // The indices of a list of small keys, key by key, and in rising order within each: a counting sort.
 class Buckets {
  public:
   // Every key is below `count`.
-  BITFLOCK_NOINLINE Buckets(std::span<const std::size_t> keys, std::size_t count)
-      : starts_(count + 1), order_(keys.size()) {
+  Buckets(std::span<const std::size_t> keys, std::size_t count) : starts_(count + 1), order_(keys.size()) {
     for (const std::size_t key : keys) ++starts_[key];
     for (std::size_t key = 0; key < count; ++key) starts_[key + 1] += starts_[key];
     for (std::size_t i = keys.size(); i-- > 0;) order_[--starts_[keys[i]]] = i;

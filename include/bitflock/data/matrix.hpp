@@ -1,4 +1,5 @@
-// Plain access to a matrix's columns. Loops over these compile many times faster than Eigen's expressions.
+// What the library asks of Eigen's matrices beyond their own members: unsigned sizes, raw columns for the kernels, and
+// parts picked by lists of indices.
 #pragma once
 
 #include <Eigen/Core>
@@ -6,6 +7,7 @@
 #include <cstddef>
 #include <memory>
 #include <span>
+#include <vector>
 
 #if __has_include(<sys/mman.h>)
 #include <sys/mman.h>
@@ -13,7 +15,8 @@
 
 #include "bitflock/data/indexing.hpp"
 
-namespace bitflock::detail {
+namespace bitflock {
+namespace detail {
 
 inline std::size_t row_count(const Eigen::MatrixXd& x) { return static_cast<std::size_t>(x.rows()); }
 inline std::size_t column_count(const Eigen::MatrixXd& x) { return static_cast<std::size_t>(x.cols()); }
@@ -23,8 +26,9 @@ inline double* column_of(Eigen::MatrixXd& x, std::size_t j) { return x.data() + 
 
 inline std::span<const double> cells_of(const Eigen::MatrixXd& x) { return {x.data(), row_count(x) * column_count(x)}; }
 
-// Uninitialised, and on huge pages where Linux offers them: faults on small pages cost as much as the filling.
-BITFLOCK_NOINLINE inline Eigen::MatrixXd fresh_matrix(std::size_t rows, std::size_t columns) {
+// For a table that may be large: uninitialised, and on huge pages where Linux offers them. From some tens of megabytes
+// on, faults on small pages take up to a third of a selection's time.
+inline Eigen::MatrixXd fresh_matrix(std::size_t rows, std::size_t columns) {
   Eigen::MatrixXd x(rows, columns);
 #ifdef MADV_HUGEPAGE
   constexpr std::size_t page = std::size_t{2} << 20;
@@ -62,11 +66,23 @@ inline Eigen::MatrixXd columns_of(const Eigen::MatrixXd& x, std::span<const std:
 
 // The column of a row's highest cell; of equals, the first.
 inline std::size_t highest_in_row(const Eigen::MatrixXd& x, std::size_t row) {
-  std::size_t best = 0;
-  for (std::size_t j = 1; j < column_count(x); ++j) {
-    best += (j - best) * static_cast<std::size_t>(column_of(x, j)[row] > column_of(x, best)[row]);
-  }
+  Eigen::Index best = 0;
+  x.row(row).maxCoeff(&best);
   return best;
 }
 
-}  // namespace bitflock::detail
+}  // namespace detail
+
+// The indices of the `count` highest scores, best first. Ties go to the lower index.
+inline std::vector<std::size_t> top_indices(const Eigen::VectorXd& scores, std::size_t count) {
+  std::vector<std::size_t> order = detail::first_indices(static_cast<std::size_t>(scores.size()));
+  const auto end = order.begin() + static_cast<std::ptrdiff_t>(std::min(count, order.size()));
+  const auto better = [&](std::size_t a, std::size_t b) {
+    return scores[a] != scores[b] ? scores[a] > scores[b] : a < b;
+  };
+  std::partial_sort(order.begin(), end, order.end(), better);
+  order.erase(end, order.end());
+  return order;
+}
+
+}  // namespace bitflock

@@ -1,11 +1,11 @@
 // Correlation-based feature selection (Hall, 1999): the merit of a subset, as a Fitness, with Weka's conventions.
 #pragma once
 
+#include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <memory>
-#include <numeric>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -14,6 +14,7 @@
 #include "bitflock/core/mask.hpp"
 #include "bitflock/core/space.hpp"
 #include "bitflock/data/dataset.hpp"
+#include "bitflock/data/matrix.hpp"
 #include "bitflock/fitness/cfs_redundancy.hpp"
 #include "bitflock/fitness/discrete_features.hpp"
 
@@ -113,11 +114,10 @@ class Cfs {
   }
 
   std::vector<std::size_t> slots_by_relevance() const {
-    std::vector<std::size_t> slots(informative().size());
-    std::iota(slots.begin(), slots.end(), std::size_t{0});
-    const auto place = [&](std::size_t slot) { return std::pair{-features_->relevance(slot), slot}; };
-    std::sort(slots.begin(), slots.end(), [&](std::size_t a, std::size_t b) { return place(a) < place(b); });
-    return slots;
+    Eigen::VectorXd relevance(informative().size());
+    for (Eigen::Index slot = 0; slot < relevance.size(); ++slot)
+      relevance[slot] = to_double(features_->relevance(slot));
+    return top_indices(relevance, informative().size());
   }
 
   Features features_;

@@ -11,11 +11,13 @@
 #include <mutex>
 #include <optional>
 #include <span>
+#include <stdexcept>
 #include <utility>
 #include <vector>
 
 #include "bitflock/core/fitness.hpp"
 #include "bitflock/core/mask.hpp"
+#include "bitflock/core/text.hpp"
 #include "bitflock/data/dataset.hpp"
 #include "bitflock/data/folds.hpp"
 #include "bitflock/fitness/cross_validation_fit.hpp"
@@ -61,7 +63,8 @@ class Validator {
 
   Score score(const Mask& mask, Workspace& space, Threshold threshold) const {
     if (mask.size() != plan_.data.features()) {
-      refuse("the mask has %zu bits, but the data has %zu features", mask.size(), plan_.data.features());
+      throw std::invalid_argument(
+          concatenate("the mask has ", mask.size(), " bits, but the data has ", plan_.data.features(), " features"));
     }
     space.features.clear();
     for (const std::size_t feature : mask.ones()) space.features.push_back(feature);
@@ -75,15 +78,14 @@ class Validator {
     const bool may_stop = threshold.direction == direction() && threshold.excludes(hinge() ? HUGE_VAL : 0);
     const std::size_t folds = plan_.folds.count();
     Score score;
-    Cells cells;
     for (std::size_t fold = 0; fold < folds && score.exact;) {
       const std::size_t end = std::min(folds, fold + (shortcut ? svm_->batch(may_stop) : 1));
       if (shortcut) {
         svm_->run(fold, end, space.svm, tally);
-      } else if (mask.count() == 0 || plan_.training[fold].precedence.size() == 1) {
+      } else if (mask.count() == 0 || present_classes(plan_.training_counts[fold]) == 1) {
         guess_majority(fold, tally);
       } else {
-        fit_fold(fold, space.features, cells, tally);
+        fit_fold(fold, space.features, tally);
       }
       for (; fold < end; ++fold) count_errors(costs_, plan_.folds.test(fold), tally.predictions, tally.errors);
       score.value = hinge() ? tally.hinge / contests() : costs_.score(tally.errors);
@@ -95,13 +97,15 @@ class Validator {
 
   // Borrows a workspace, of which there are as many as there have been simultaneous calls.
   Score score(const Mask& mask, Threshold threshold) const {
-    std::unique_ptr<Spare> spare;
-    if (const std::lock_guard lock(mutex_); spares_) spare = std::exchange(spares_, std::move(spares_->next));
-    if (!spare) spare = std::make_unique<Spare>();
-    const Score result = score(mask, spare->space, threshold);
+    std::unique_ptr<Workspace> space;
+    if (const std::lock_guard lock(mutex_); !spares_.empty()) {
+      space = std::move(spares_.back());
+      spares_.pop_back();
+    }
+    if (!space) space = std::make_unique<Workspace>();
+    const Score result = score(mask, *space, threshold);
     const std::lock_guard lock(mutex_);
-    spare->next = std::move(spares_);
-    spares_ = std::move(spare);
+    spares_.push_back(std::move(space));
     return result;
   }
 
@@ -126,22 +130,9 @@ class Validator {
   }
 
  private:
-  struct Spare {
-    Workspace space;
-    std::unique_ptr<Spare> next;
-  };
-
-  struct Cells {  // kept from fold to fold, since fresh memory costs more than filling it
-    Eigen::MatrixXd train;
-    Eigen::MatrixXd test;
-  };
-
   bool hinge() const { return plan_.options.metric == Metric::hinge_loss; }
 
-  double contests() const {
-    const auto classes = std::count_if(plan_.counts.begin(), plan_.counts.end(), [](std::size_t n) { return n > 0; });
-    return static_cast<double>(plan_.data.samples()) * static_cast<double>(classes - 1);
-  }
+  double contests() const { return static_cast<double>(plan_.data.samples() * (present_classes(plan_.counts) - 1)); }
 
   void count_errors(const ErrorCosts& costs, const std::vector<std::size_t>& samples,
                     const std::vector<int>& predictions, std::vector<std::size_t>& errors) const {
@@ -150,7 +141,7 @@ class Validator {
 
   // With no features to go on, the larger class wins each contest with a margin of 1, as an SVM would have it.
   void guess_majority(std::size_t fold, Tally& tally) const {
-    const std::vector<std::size_t>& counts = plan_.training[fold].counts;
+    const std::vector<std::size_t>& counts = plan_.training_counts[fold];
     for (const std::size_t i : plan_.folds.test(fold)) {
       tally.predictions[i] = static_cast<int>(std::max_element(counts.begin(), counts.end()) - counts.begin());
       tally.hinge += hinge_against_all(plan_, fold, i, [&](std::size_t a, std::size_t b) {
@@ -159,21 +150,20 @@ class Validator {
     }
   }
 
-  void fit_fold(std::size_t fold, std::span<const std::size_t> features, Cells& cells, Tally& tally) const {
+  void fit_fold(std::size_t fold, std::span<const std::size_t> features, Tally& tally) const {
     const std::vector<std::size_t> train = plan_.folds.train(fold);
     const std::vector<std::size_t>& test = plan_.folds.test(fold);
     const std::vector<int> labels = gather(plan_.data.labels(), train);
-    const FoldOutcome outcome =
-        fit_({plan_, train, features, cells.train}, labels, {plan_, test, features, cells.test});
-    const std::size_t classes = plan_.training[fold].precedence.size();
+    const FoldOutcome outcome = fit_(plan_.cells(train, features), labels, plan_.cells(test, features));
+    const std::size_t classes = present_classes(plan_.training_counts[fold]);
     if (outcome.predictions.size() != test.size() ||
         (hinge() && (row_count(outcome.decision_values) != test.size() ||
                      column_count(outcome.decision_values) != pair_count(classes)))) {
-      refuse(
+      throw std::invalid_argument(
           "classifier: it must give a prediction for each sample, and any decision values for "
           "each sample and pair of classes");
     }
-    const std::vector<std::size_t>& counts = plan_.training[fold].counts;
+    const std::vector<std::size_t>& counts = plan_.training_counts[fold];
     std::vector<std::size_t> place(counts.size());  // of each class among those trained
     for (std::size_t c = 1; c < counts.size(); ++c) place[c] = place[c - 1] + (counts[c - 1] > 0 ? 1 : 0);
     tally.step_limit_hits += outcome.step_limit_hits;
@@ -181,7 +171,7 @@ class Validator {
       tally.predictions[test[k]] = outcome.predictions[k];
       if (!hinge()) continue;
       tally.hinge += hinge_against_all(plan_, fold, test[k], [&](std::size_t a, std::size_t b) {
-        return outcome.decision_values.data()[(pair_index(place[a], place[b], classes) * test.size()) + k];
+        return outcome.decision_values(k, pair_index(place[a], place[b], classes));
       });
     }
   }
@@ -192,7 +182,7 @@ class Validator {
   std::optional<SvmValidator> svm_;
   mutable std::atomic<std::size_t> step_limit_hits_ = 0;
   mutable std::mutex mutex_;
-  mutable std::unique_ptr<Spare> spares_;
+  mutable std::vector<std::unique_ptr<Workspace>> spares_;
 };
 
 }  // namespace detail
@@ -228,7 +218,7 @@ class CrossValidation {
   Workspace workspace() const { return {}; }
   CrossValidationReport report(const Mask& mask) const { return validator_->report(mask); }
 
-  // Whether the metric is one to maximise or to minimise.
+  // Whether the metric is one to maximise or to minimise. A search in the other direction is refused.
   Direction direction() const { return validator_->direction(); }
   const Folds& folds() const { return validator_->plan().folds; }
 

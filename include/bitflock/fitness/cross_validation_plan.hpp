@@ -7,16 +7,16 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <stdexcept>
 #include <utility>
 #include <vector>
 
+#include "bitflock/core/attributes.hpp"
 #include "bitflock/core/error.hpp"
-#include "bitflock/core/fitness.hpp"
-#include "bitflock/core/mask.hpp"
 #include "bitflock/core/text.hpp"
 #include "bitflock/data/dataset.hpp"
 #include "bitflock/data/folds.hpp"
-#include "bitflock/learn/classifier.hpp"
+#include "bitflock/data/matrix.hpp"
 #include "bitflock/learn/columns.hpp"
 
 namespace bitflock {
@@ -36,7 +36,7 @@ struct CrossValidationOptions {
 namespace detail {
 
 inline void require_classes(const Dataset& data, bool allow_single_samples) {
-  if (!data.labelled()) refuse<DataError>("cross-validation needs class labels");
+  if (!data.labelled()) throw DataError("cross-validation needs class labels");
   const std::vector<std::size_t> counts = data.class_counts();
   const auto first = static_cast<std::size_t>(data.labels()[0]);
   if (counts[first] == data.samples()) {
@@ -45,92 +45,67 @@ inline void require_classes(const Dataset& data, bool allow_single_samples) {
   const auto singles = static_cast<std::size_t>(std::count(counts.begin(), counts.end(), 1));
   if (singles == 0 || allow_single_samples) return;
   if (2 * singles > data.samples()) {
-    refuse<DataError>(
-        "%zu of the %zu labels occur only once: they look like an id column or a measurement, not classes", singles,
-        data.samples());
+    throw DataError(concatenate(singles, " of the ", data.samples(),
+                                " labels occur only once: they look like an id column or a measurement, not classes"));
   }
-  std::size_t single = 0;
-  while (counts[single] != 1) ++single;
+  const auto single = std::find(counts.begin(), counts.end(), 1) - counts.begin();
   throw DataError(concatenate("class ", data.class_names()[single],
                               " has only one sample, so it cannot be both learnt and tested"));
 }
 
-struct ValidationPlan {
-  struct Fold {
-    std::vector<std::size_t> counts{};      // of each class in the training part
-    std::vector<std::size_t> precedence{};  // the classes of the training part, in order of appearance
-  };
+// How many classes have a sample.
+inline std::size_t present_classes(const std::vector<std::size_t>& counts) {
+  return counts.size() - static_cast<std::size_t>(std::count(counts.begin(), counts.end(), 0));
+}
 
+struct ValidationPlan {
   Dataset data;
   Folds folds;
   CrossValidationOptions options;
-  std::vector<std::size_t> counts;  // of each class
-  std::vector<Fold> training;
+  std::vector<std::size_t> counts;                        // of each class
+  std::vector<std::vector<std::size_t>> training_counts;  // the same in the training part of each fold
   std::vector<double> means;
   std::vector<double> scales;
-  std::vector<int> complete;  // whether a feature has no missing cell
 
   ValidationPlan(Dataset&& dataset, Folds&& partition, CrossValidationOptions settings)
       : data(std::move(dataset)),
         folds(std::move(partition)),
         options(settings),
         counts(data.class_counts()),
-        training(folds.count()),
+        training_counts(folds.count(), counts),
         means(data.features()),
-        scales(data.features()),
-        complete(data.features()) {
+        scales(data.features()) {
     require_classes(data, options.allow_single_samples);
     if (folds.samples() != data.samples()) {
-      refuse("folds: they cover %zu samples, but the data has %zu", folds.samples(), data.samples());
+      throw std::invalid_argument(
+          concatenate("folds: they cover ", folds.samples(), " samples, but the data has ", data.samples()));
     }
     for (std::size_t j = 0; j < data.features(); ++j) {
       const Moments m = moments(column(j), data.samples());
       means[j] = m.mean;
-      complete[j] = m.count == data.samples() ? 1 : 0;
       scales[j] = options.standardize && m.variance > 0 ? 1 / std::sqrt(m.variance) : 1;
     }
-    for (std::size_t fold = 0; fold < folds.count(); ++fold) describe(fold);
+    for (std::size_t fold = 0; fold < folds.count(); ++fold) {
+      for (const std::size_t i : folds.test(fold)) --training_counts[fold][label(i)];
+    }
   }
 
   std::size_t label(std::size_t sample) const { return static_cast<std::size_t>(data.labels()[sample]); }
   const double* column(std::size_t feature) const { return column_of(data.x(), feature); }
 
   // The cells as a classifier sees them: scaled if that was asked for, and with none missing.
-  BITFLOCK_NOINLINE const Eigen::MatrixXd& write_cells(std::span<const std::size_t> samples,
-                                                       std::span<const std::size_t> features,
-                                                       Eigen::MatrixXd& x) const {
-    if (row_count(x) != samples.size() || column_count(x) != features.size()) {
-      x.resize(0, 0);
-      x = fresh_matrix(samples.size(), features.size());
-    }
+  Eigen::MatrixXd cells(std::span<const std::size_t> samples, std::span<const std::size_t> features) const {
+    Eigen::MatrixXd x = fresh_matrix(samples.size(), features.size());
     double* out = x.data();
     for (const std::size_t j : features) {
       const double* from = column(j);
       const double mean = means[j];
       const double origin = options.standardize ? mean : 0;
       const double scale = scales[j];
-      if (complete[j] != 0) {
-        BITFLOCK_UNROLL
-        for (const std::size_t i : samples) *out++ = (from[i] - origin) * scale;
-      } else {
-        for (const std::size_t i : samples) *out++ = ((std::isnan(from[i]) ? mean : from[i]) - origin) * scale;
-      }
+      BITFLOCK_UNROLL
+      for (const std::size_t i : samples) *out++ = ((std::isnan(from[i]) ? mean : from[i]) - origin) * scale;
     }
     return x;
-  }
-
- private:
-  void describe(std::size_t fold) {
-    Fold& part = training[fold];
-    part.counts = counts;
-    for (const std::size_t i : folds.test(fold)) --part.counts[label(i)];
-    std::vector<std::size_t> unmet = part.counts;
-    for (std::size_t i = 0, left = data.samples() - folds.test(fold).size(); left > 0; ++i) {
-      const std::size_t c = label(i);
-      if (unmet[c] == 0 || folds.fold_of_each_sample()[i] == fold) continue;
-      left -= std::exchange(unmet[c], 0);
-      part.precedence.push_back(c);
-    }
   }
 };
 
@@ -140,13 +115,12 @@ class ErrorCosts {
  public:
   ErrorCosts(const ValidationPlan& plan, Metric metric) : kind_of_(plan.data.samples()) {
     const bool balanced = metric == Metric::balanced_accuracy;
-    const auto absent = static_cast<std::size_t>(std::count(plan.counts.begin(), plan.counts.end(), 0));
-    const std::size_t parts = balanced ? plan.counts.size() - absent : plan.folds.count();
+    const std::size_t parts = balanced ? present_classes(plan.counts) : plan.folds.count();
     for (std::size_t i = 0; i < plan.data.samples(); ++i) {
       const std::size_t size =
           balanced ? plan.counts[plan.label(i)] : plan.folds.test(plan.folds.fold_of_each_sample()[i]).size();
       const std::size_t divisor = parts * size;
-      while (kind_of_[i] < kinds() && divisors_[kind_of_[i]] != divisor) ++kind_of_[i];
+      kind_of_[i] = std::find(divisors_.begin(), divisors_.end(), divisor) - divisors_.begin();
       if (kind_of_[i] == kinds()) divisors_.push_back(divisor);
     }
   }
@@ -158,7 +132,8 @@ class ErrorCosts {
     double lost = 0;
     for (std::size_t k = 0; k < kinds(); ++k)
       lost += static_cast<double>(errors[k]) / static_cast<double>(divisors_[k]);
-    return lost > 1 - 1e-12 ? 0 : 1 - lost;
+    constexpr double rounding = 1e-12;
+    return lost > 1 - rounding ? 0 : 1 - lost;
   }
 
  private:
@@ -178,7 +153,7 @@ struct Tally {
 // training samples; a class without any loses its contests with a margin of 1.
 template <class Decision>
 double hinge_against_all(const ValidationPlan& plan, std::size_t fold, std::size_t sample, const Decision& decision) {
-  const std::vector<std::size_t>& trained = plan.training[fold].counts;
+  const std::vector<std::size_t>& trained = plan.training_counts[fold];
   const std::size_t own = plan.label(sample);
   double loss = 0;
   for (std::size_t other = 0; other < trained.size(); ++other) {

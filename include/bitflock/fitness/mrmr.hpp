@@ -7,16 +7,13 @@
 #include <cstddef>
 #include <limits>
 #include <optional>
-#include <span>
 #include <utility>
 #include <vector>
 
-#include "bitflock/core/attributes.hpp"
 #include "bitflock/data/dataset.hpp"
 #include "bitflock/fitness/correlation.hpp"
 #include "bitflock/fitness/discrete_features.hpp"
 #include "bitflock/fitness/rankings.hpp"
-#include "bitflock/learn/class_moments.hpp"
 
 namespace bitflock {
 
@@ -31,13 +28,13 @@ namespace detail {
 // Yields an mRMR ranking one feature at a time.
 class MrmrRanker {
  public:
-  MrmrRanker(const Dataset& data, MrmrForm form) : candidates_(data.features()), contenders_(data.features()) {
+  MrmrRanker(const Dataset& data, MrmrForm form) : candidates_(data.features()) {
     if (!data.labelled()) throw DataError("mRMR needs class labels, and the data has none");
     const Eigen::VectorXd relevance = form == MrmrForm::f_correlation ? use_correlation(data) : use_information(data);
     for (std::size_t feature = 0; feature < data.features(); ++feature) {
       candidates_[feature].relevance = relevance[feature];
     }
-    favourites_ = top_indices(relevance, 64);
+    favourites_ = top_indices(relevance, favourite_count);
   }
 
   // Takes a feature out of the running. If `ranked`, later features are still compared with it.
@@ -52,11 +49,7 @@ class MrmrRanker {
   std::optional<std::size_t> next() {
     Leader leader;
     for (const std::size_t feature : favourites_) challenge(leader, feature);
-    const std::size_t count = list_contenders(leader.score);
-    for (std::size_t k = 0; k < count; ++k) {
-      if (correlations_ && k + 2 < count) correlations_->expect(contenders_[k + 2]);
-      challenge(leader, contenders_[k]);
-    }
+    for (std::size_t feature = 0; feature < candidates_.size(); ++feature) challenge(leader, feature);
     if (leader.feature) settle(*leader.feature, true);
     return leader.feature;
   }
@@ -73,6 +66,7 @@ class MrmrRanker {
     double score = -HUGE_VAL;
   };
 
+  static constexpr std::size_t favourite_count = 64;
   // Keeps the quotient finite for uncorrelated features.
   static constexpr double least_correlation = 1e-3;
 
@@ -81,21 +75,6 @@ class MrmrRanker {
     const double mean = candidate.redundancy * one_over_ranked_;
     if (!correlations_) return candidate.relevance - mean;
     return candidate.relevance / std::max(mean, least_correlation);
-  }
-
-  // The features whose score might reach `least`, and a few that rounding leaves in doubt. It has neither a division
-  // nor a branch, since it visits every feature at every step.
-  std::size_t list_contenders(double least) {
-    const bool quotient = correlations_.has_value();
-    const double bar = least - (1e-9 * std::abs(least));
-    std::size_t count = 0;
-    for (std::size_t feature = 0; feature < candidates_.size(); ++feature) {
-      const double mean = candidates_[feature].redundancy * one_over_ranked_;
-      contenders_[count] = feature;
-      count +=
-          static_cast<std::size_t>(!(candidates_[feature].relevance < (quotient ? bar * mean : bar + mean - 1e-9)));
-    }
-    return count;
   }
 
   void add_pairs(std::size_t feature, Candidate& candidate) {
@@ -109,7 +88,7 @@ class MrmrRanker {
   }
 
   // Redundancy only grows as pairs are added, so a partial sum bounds the score. Most pairs are never needed.
-  BITFLOCK_INLINE void challenge(Leader& leader, std::size_t feature) {
+  void challenge(Leader& leader, std::size_t feature) {
     Candidate& candidate = candidates_[feature];
     if (candidate.settled) return;
     double bound = score(candidate);
@@ -124,22 +103,13 @@ class MrmrRanker {
   }
 
   Eigen::VectorXd use_correlation(const Dataset& data) {
-    const ClassIndex index{data.labels()};
-    ClassMoments moments_of{data.x(), index};
-    Eigen::VectorXd relevance(data.features());
-    std::vector<Moments> overall(data.features());
-    for (std::size_t j = 0; j < data.features(); ++j) {
-      const std::span<const Moments> within = moments_of(j);
-      relevance[j] = f_statistic(within);
-      overall[j] = pooled(within);
-    }
-    correlations_.emplace(data, overall);
-    return relevance;
+    correlations_.emplace(data);
+    return f_statistics(data.x(), data.labels());
   }
 
   Eigen::VectorXd use_information(const Dataset& data) {
     const DiscreteFeatures& features = bins_.emplace(data);
-    Eigen::VectorXd relevance = filled_vector(data.features(), 0);
+    Eigen::VectorXd relevance = Eigen::VectorXd::Zero(data.x().cols());
     for (const std::size_t feature : features.informative()) {
       relevance[feature] = features.with_class(features.slot(feature)).mutual;
     }
@@ -147,7 +117,6 @@ class MrmrRanker {
   }
 
   std::vector<Candidate> candidates_;
-  std::vector<std::size_t> contenders_;
   std::vector<std::size_t> favourites_;  // the most relevant go first, to set a high score for the rest to reach
   std::vector<std::size_t> ranked_;
   double one_over_ranked_ = 0;

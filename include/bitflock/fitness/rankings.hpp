@@ -5,9 +5,8 @@
 #include <algorithm>
 #include <cstddef>
 #include <span>
-#include <vector>
 
-#include "bitflock/data/indexing.hpp"
+#include "bitflock/data/matrix.hpp"
 #include "bitflock/learn/class_moments.hpp"
 #include "bitflock/learn/classifier.hpp"
 #include "bitflock/learn/columns.hpp"
@@ -33,8 +32,9 @@ inline double f_statistic(std::span<const Moments> classes) {
     within += count * of.variance;
   }
   if (squares == 0 || samples <= present) return 0;
+  constexpr double rounding = 1e-14;
   const double between = squares - (sum * sum / samples);
-  return between / std::max(within, squares * 1e-14) * (samples - present) / (present - 1);
+  return between / std::max(within, squares * rounding) * (samples - present) / (present - 1);
 }
 
 }  // namespace detail
@@ -49,19 +49,6 @@ inline Eigen::VectorXd f_statistics(const Eigen::MatrixXd& x, std::span<const in
   Eigen::VectorXd f(x.cols());
   for (Eigen::Index j = 0; j < x.cols(); ++j) f[j] = detail::f_statistic(moments_of(j));
   return f;
-}
-
-// The indices of the `count` highest scores, best first. Ties go to the lower index.
-inline std::vector<std::size_t> top_indices(const Eigen::VectorXd& scores, std::size_t count) {
-  std::vector<std::size_t> order = detail::first_indices(static_cast<std::size_t>(scores.size()));
-  const auto end = order.begin() + static_cast<std::ptrdiff_t>(std::min(count, order.size()));
-  const auto better = [&](std::size_t a, std::size_t b) {
-    return scores[a] != scores[b] ? scores[a] > scores[b] : a < b;
-  };
-  std::nth_element(order.begin(), end, order.end(), better);
-  std::sort(order.begin(), end, better);
-  order.erase(end, order.end());
-  return order;
 }
 
 }  // namespace bitflock

@@ -12,6 +12,7 @@
 
 #include "bitflock/core/mask.hpp"
 #include "bitflock/core/simd.hpp"
+#include "bitflock/core/text.hpp"
 #include "bitflock/data/dataset.hpp"
 #include "bitflock/learn/classifier.hpp"
 #include "bitflock/learn/columns.hpp"
@@ -38,8 +39,8 @@ struct Eliminate {
     double* const factor = scratch.factor.data();
     double* const row = factor + (step * stride);
     for (std::size_t u = 0; u < step; ++u) scratch.multipliers[u] = -factor[(u * stride) + column] * scratch.pivots[u];
-    AddColumns<true, true>::run<Bytes>(row + first, stride - first, Strided<double>{factor + first, stride},
-                                       scratch.multipliers.data(), step);
+    AddColumns<true>::run<Bytes>(row + first, stride - first, Strided<double>{factor + first, stride},
+                                 scratch.multipliers.data(), step);
     return scratch.pivots[step] = 1 / row[column];
   }
 };
@@ -47,7 +48,8 @@ struct Eliminate {
 struct EliminateAll {
   template <std::size_t Bytes>
   BITFLOCK_INLINE static void run(Elimination& scratch, std::size_t size, std::size_t stride) {
-    for (std::size_t i = 0; i < size; ++i) Eliminate::run<Bytes>(scratch, stride, i, i, i / 8 * 8);
+    constexpr std::size_t width = simd::padded<double>(1);
+    for (std::size_t i = 0; i < size; ++i) Eliminate::run<Bytes>(scratch, stride, i, i, i - (i % width));
   }
 };
 
@@ -89,7 +91,8 @@ class Separation {
 
   double operator()(const Mask& mask, Workspace& scratch) const {
     if (mask.size() != features_) {
-      detail::refuse("the mask has %zu bits for %zu features", mask.size(), features_);
+      throw std::invalid_argument(
+          detail::concatenate("the mask has ", mask.size(), " bits for ", features_, " features"));
     }
     const std::size_t size = mask.count();
     const std::size_t stride = detail::simd::padded<double>(size + classes_);
@@ -145,8 +148,8 @@ class Separation {
  private:
   void tabulate(const Dataset& data, const detail::ClassIndex& index, double ridge) {
     const std::size_t n = data.samples();
-    table_ = detail::filled_matrix(detail::simd::padded<double>(features_ + classes_), features_, 0);
-    const std::size_t stride = detail::column_stride(n);
+    table_ = Eigen::MatrixXd::Zero(detail::simd::padded<double>(features_ + classes_), features_);
+    const std::size_t stride = detail::simd::column_stride<double>(n);
     detail::simd::Buffer<double> residuals(stride * features_);
     for (std::size_t j = 0; j < features_; ++j) {
       double* column = &residuals[j * stride];
@@ -161,11 +164,10 @@ class Separation {
         for (const std::size_t i : index.members[c]) column[i] = (column[i] - mean) * weight;
       }
     }
-    detail::Symmetric products;
-    products.reset(features_);
-    products.add_products({residuals.data(), stride}, {residuals.data(), stride}, n);
+    const detail::Strided<double> columns{residuals.data(), stride};
+    detail::add_products(columns, columns, n, features_, table_.data(), detail::row_count(table_));
     for (std::size_t j = 0; j < features_; ++j) {
-      for (std::size_t k = 0; k <= j; ++k) table_(j, k) = table_(k, j) = products(k, j);
+      for (std::size_t k = 0; k < j; ++k) table_(k, j) = table_(j, k);
       table_(j, j) += ridge / (1 + ridge);
     }
   }

@@ -2,14 +2,12 @@
 #pragma once
 
 #include <Eigen/Core>
-#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <span>
 #include <vector>
 
 #include "bitflock/data/dataset.hpp"
-#include "bitflock/data/matrix.hpp"
 #include "bitflock/learn/classifier.hpp"
 #include "bitflock/learn/symmetric.hpp"
 
@@ -24,7 +22,7 @@ class Calibration {
   // As in Platt's method, the targets are pulled in by one imagined mistake a class, so that scores which happen to be
   // always right do not claim certainty.
   Calibration(const Eigen::MatrixXd& scores, std::span<const int> truth, std::size_t repeats)
-      : offsets_(filled_vector(column_count(scores), 0)) {
+      : offsets_(Eigen::VectorXd::Zero(scores.cols())) {
     if (truth.empty()) return;
     const std::vector<double> wanted = target_sums(scores, truth, repeats);
     for (std::size_t c = 0; c < classes(); ++c) offsets_[c] = std::log(wanted[c] / wanted[0]);
@@ -59,11 +57,8 @@ class Calibration {
 
   // A row of probabilities for each row of scores.
   Eigen::MatrixXd operator()(const Eigen::MatrixXd& scores) const {
-    Eigen::MatrixXd p = scores;
-    for (std::size_t i = 0; i < row_count(p); ++i) {
-      for (std::size_t c = 0; c < classes(); ++c) p(i, c) = (slope_ * p(i, c)) + offsets_[c];
-      normalise_logs(p.data() + i, row_count(p), classes());
-    }
+    Eigen::MatrixXd p = logits(scores);
+    softmax_rows(p);
     return p;
   }
 
@@ -80,6 +75,10 @@ class Calibration {
     Symmetric hessian{};
   };
 
+  Eigen::MatrixXd logits(const Eigen::MatrixXd& scores) const {
+    return (slope_ * scores).rowwise() + offsets_.transpose();
+  }
+
   // All that the likelihood needs of the targets: their sum for each class, and then the sum of target times score.
   std::vector<double> target_sums(const Eigen::MatrixXd& scores, std::span<const int> truth,
                                   std::size_t repeats) const {
@@ -87,9 +86,9 @@ class Calibration {
     std::vector<double> sums(classes() + 1);
     for (std::size_t i = 0; i < truth.size(); ++i) {
       const auto own = static_cast<std::size_t>(truth[i]);
-      const double doubt = 1 / ((static_cast<double>(counts[own]) / static_cast<double>(repeats)) + 2);
+      const double mistakes = 1 / ((static_cast<double>(counts[own]) / static_cast<double>(repeats)) + 2);
       for (std::size_t c = 0; c < classes(); ++c) {
-        const double target = c == own ? 1 - doubt : doubt / static_cast<double>(classes() - 1);
+        const double target = c == own ? 1 - mistakes : mistakes / static_cast<double>(classes() - 1);
         sums[c] += target;
         sums.back() += target * scores(i, c);
       }
@@ -101,12 +100,11 @@ class Calibration {
     const std::size_t k = classes();
     Expansion at{-dot(wanted.data(), offsets_.data(), k) - (wanted[k] * slope_), wanted};
     at.hessian.reset(k + 1);
-    std::vector<double> p(k);
-    for (std::size_t i = 0; i < row_count(scores); ++i) {
-      for (std::size_t c = 0; c < k; ++c) p[c] = (slope_ * scores(i, c)) + offsets_[c];
-      at.loss += normalise_logs(p.data(), 1, k);
-      double mean = 0;
-      for (std::size_t c = 0; c < k; ++c) mean += p[c] * scores(i, c);
+    Eigen::MatrixXd probabilities = logits(scores);
+    at.loss += softmax_rows(probabilities);
+    for (Eigen::Index i = 0; i < scores.rows(); ++i) {
+      const auto p = probabilities.row(i);
+      const double mean = p.dot(scores.row(i));
       at.descent[k] -= mean;
       for (std::size_t c = 0; c < k; ++c) {
         const double lead = scores(i, c) - mean;

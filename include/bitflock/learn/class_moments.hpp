@@ -31,14 +31,13 @@ class ClassMoments {
 
  private:
   using P = simd::Pack<double, simd::baseline_bytes>;
-  static constexpr std::size_t band = 8;  // so that the next band takes one cache line for each row of this one
+  static constexpr std::size_t band = 8;
   static constexpr std::size_t packs = band / P::width;
 
   void measure_band(std::size_t first) {
     end_ = first + band;
     std::array<const double*, band> columns{};
     for (std::size_t k = 0; k < band; ++k) columns[k] = column_of(x_, std::min(first + k, column_count(x_) - 1));
-    Lookahead next_band{x_.data(), end_ * row_count(x_), static_cast<std::size_t>(x_.size())};
     for (std::size_t c = 0; c < index_.size(); ++c) {
       const std::vector<std::size_t>& rows = index_.members[c];
       P origins[packs];
@@ -47,7 +46,6 @@ class ClassMoments {
       BITFLOCK_UNROLL
       for (std::size_t p = 0; p < packs; ++p) origins[p] = P::gather(&columns[p * P::width], rows[0]);
       for (const std::size_t row : rows) {
-        next_band.fetch();
         BITFLOCK_UNROLL
         for (std::size_t p = 0; p < packs; ++p) {
           const P deviation = P::gather(&columns[p * P::width], row) - origins[p];
@@ -63,8 +61,9 @@ class ClassMoments {
       }
       for (std::size_t k = 0; k < band; ++k) {
         moments_[(k * index_.size()) + c] =
-            std::isfinite(totals[band + k]) ? from_sums(rows.size(), columns[k][rows[0]], totals[k], totals[band + k])
-                                            : with_missing_cells(columns[k], rows);
+            std::isfinite(totals[band + k])
+                ? moments_from_sums(rows.size(), columns[k][rows[0]], totals[k], totals[band + k])
+                : with_missing_cells(columns[k], rows);
       }
     }
   }
@@ -95,7 +94,7 @@ inline Moments pooled(std::span<const Moments> parts) {
     sum += static_cast<double>(part.count) * shift;
     squares += static_cast<double>(part.count) * (part.variance + (shift * shift));
   }
-  return count == 0 ? Moments{} : from_sums(count, origin, sum, squares);
+  return count == 0 ? Moments{} : moments_from_sums(count, origin, sum, squares);
 }
 
 }  // namespace bitflock::detail

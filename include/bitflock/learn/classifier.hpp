@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "bitflock/core/error.hpp"
-#include "bitflock/core/vectors.hpp"
+#include "bitflock/core/text.hpp"
 #include "bitflock/data/matrix.hpp"
 
 namespace bitflock {
@@ -65,49 +65,49 @@ struct ClassIndex {
   std::vector<int> labels;                        // of each class
   std::vector<std::vector<std::size_t>> members;  // of each class, in increasing order
 
-  BITFLOCK_NOINLINE explicit ClassIndex(std::span<const int> label_of_each_sample) {
+  explicit ClassIndex(std::span<const int> label_of_each_sample) {
     for (const int label : label_of_each_sample) {
-      const std::size_t c = class_of(label);
-      if (c == size() || labels[c] != label) labels.insert(labels.begin() + static_cast<std::ptrdiff_t>(c), label);
+      const auto place = std::lower_bound(labels.begin(), labels.end(), label);
+      if (place == labels.end() || *place != label) labels.insert(place, label);
     }
-    renew(members, size());
+    members.resize(size());
     for (std::size_t i = 0; i < label_of_each_sample.size(); ++i)
       members[class_of(label_of_each_sample[i])].push_back(i);
   }
 
-  // The number of classes with a lower label. Labels are usually codes from 0, which need no search.
   std::size_t class_of(int label) const {
-    if (const auto code = static_cast<std::size_t>(label); code < size() && labels[code] == label) return code;
     return static_cast<std::size_t>(std::lower_bound(labels.begin(), labels.end(), label) - labels.begin());
   }
 
   std::size_t size() const { return labels.size(); }
 };
 
-// Turns numbers that lie `stride` apart into probabilities in proportion to their exponentials. Gives the logarithm of
-// the exponentials' sum.
-inline double normalise_logs(double* logs, std::size_t stride, std::size_t count) {
-  double top = logs[0];
-  for (std::size_t k = 1; k < count; ++k) top = std::max(top, logs[k * stride]);
-  double total = 0;
-  for (std::size_t k = 0; k < count; ++k) total += logs[k * stride] = std::exp(logs[k * stride] - top);
-  for (std::size_t k = 0; k < count; ++k) logs[k * stride] /= total;
-  return top + std::log(total);
+// Turns each row into probabilities in proportion to its exponentials. Gives the sum over the rows of the logarithm of
+// what each was divided by.
+inline double softmax_rows(Eigen::MatrixXd& logs) {
+  double log_totals = 0;
+  for (Eigen::Index i = 0; i < logs.rows(); ++i) {
+    const double top = logs.row(i).maxCoeff();
+    double total = 0;
+    for (double& cell : logs.row(i)) total += cell = std::exp(cell - top);
+    logs.row(i) /= total;
+    log_totals += top + std::log(total);
+  }
+  return log_totals;
 }
 
 inline void require_training_shape(const Eigen::MatrixXd& x, std::span<const int> labels) {
   if (row_count(x) != labels.size()) {
-    refuse<DataError>("there are %zu labels for %zu samples (a classifier takes one sample a row)", labels.size(),
-                      row_count(x));
+    throw DataError(concatenate("there are ", labels.size(), " labels for ", row_count(x),
+                                " samples (a classifier takes one sample a row)"));
   }
-  if (x.size() == 0) refuse<DataError>("a classifier needs at least one sample and one feature");
+  if (x.size() == 0) throw DataError("a classifier needs at least one sample and one feature");
 }
 
 inline void require_model_features(const Eigen::MatrixXd& x, Eigen::Index features) {
-  if (features == 0) refuse<DataError>("the model has not been fitted");
+  if (features == 0) throw DataError("the model has not been fitted");
   if (x.cols() == features) return;
-  refuse<DataError>("the model was fitted to %zu features, but the samples have %zu",
-                    static_cast<std::size_t>(features), column_count(x));
+  throw DataError(concatenate("the model was fitted to ", features, " features, but the samples have ", x.cols()));
 }
 
 }  // namespace detail

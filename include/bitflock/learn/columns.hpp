@@ -13,29 +13,9 @@ namespace bitflock::detail {
 
 // Whether a cell holds a value. The fast passes below ask only after a sum has come out as not finite.
 inline bool cell_present(double cell) {
-  if (std::isinf(cell)) refuse<DataError>("a cell is infinite; use NaN for a missing cell");
+  if (std::isinf(cell)) throw DataError("a cell is infinite; use NaN for a missing cell");
   return !std::isnan(cell);
 }
-
-// Asks for memory a cache line at a time, so that it arrives while a loop is busy with what came before.
-class Lookahead {
- public:
-  Lookahead() = default;
-  // For cells[next] up to cells[end].
-  Lookahead(const double* cells, std::size_t next, std::size_t end)
-      : next_(cells + std::min(next, end)), end_(cells + end) {}
-
-  BITFLOCK_INLINE void fetch() {
-    if (end_ - next_ < line) return;
-    BITFLOCK_PREFETCH(next_);
-    next_ += line;
-  }
-
- private:
-  static constexpr std::ptrdiff_t line = 8;
-  const double* next_ = nullptr;
-  const double* end_ = nullptr;
-};
 
 // Columns that lie `stride` numbers apart.
 template <class T>
@@ -72,7 +52,7 @@ struct Dots {
   }
 };
 
-BITFLOCK_NOINLINE inline void dots(Strided<double> x, std::size_t count, const double* y, std::size_t n, double* out) {
+inline void dots(Strided<double> x, std::size_t count, const double* y, std::size_t n, double* out) {
   simd::dispatch<Dots>(x, count, y, n, out);
 }
 
@@ -82,18 +62,14 @@ inline double dot(const double* x, const double* y, std::size_t n) {
   return sum;
 }
 
-// out[i] += the sum over k < count of factors[k] column(k)[i], for i < n. Without `Add`, out[i] starts from zero.
-// `Whole` promises that n is whole registers.
-template <bool Add = true, bool Whole = false>
+// out[i] += the sum over k < count of factors[k] column(k)[i], for i < n. `Whole` promises that n is whole registers.
+template <bool Whole>
 struct AddColumns {
   template <std::size_t Bytes, class T, class Column>
   BITFLOCK_INLINE static void run(T* out, std::size_t n, const Column& column, const T* factors, std::size_t count) {
     constexpr std::size_t width = simd::Pack<T, Bytes>::width;
-    constexpr std::size_t lead = 64;
     std::size_t i = 0;
-    for (; i + (4 * width) <= n; i += 4 * width) {
-      strip<Bytes, 4>(out, i, column, factors, count, i + (2 * lead) <= n ? lead : 0);
-    }
+    for (; i + (4 * width) <= n; i += 4 * width) strip<Bytes, 4>(out, i, column, factors, count);
     if (i + (2 * width) <= n) {
       strip<Bytes, 2>(out, i, column, factors, count);
       i += 2 * width;
@@ -106,18 +82,13 @@ struct AddColumns {
   }
 
   template <std::size_t Bytes, std::size_t Packs, class T, class Column>
-  BITFLOCK_INLINE static void strip(T* out, std::size_t i, const Column& column, const T* factors, std::size_t count,
-                                    [[maybe_unused]] std::size_t lead = 0) {
+  BITFLOCK_INLINE static void strip(T* out, std::size_t i, const Column& column, const T* factors, std::size_t count) {
     using P = simd::Pack<T, Bytes>;
     P sums[Packs];
     BITFLOCK_UNROLL
-    for (std::size_t p = 0; p < Packs; ++p) sums[p] = Add ? P::load(out + i + (p * P::width)) : P::all(0);
+    for (std::size_t p = 0; p < Packs; ++p) sums[p] = P::load(out + i + (p * P::width));
     for (std::size_t k = 0; k < count; ++k) {
       const T* x = column(k) + i;
-      if constexpr (!Whole && Packs == 4) {  // long columns come from beyond the nearest caches
-        BITFLOCK_UNROLL
-        for (std::size_t byte = 0; byte < Packs * Bytes; byte += 64) BITFLOCK_PREFETCH(x + lead + (byte / sizeof(T)));
-      }
       const P factor = P::all(factors[k]);
       BITFLOCK_UNROLL
       for (std::size_t p = 0; p < Packs; ++p) sums[p] = mul_add(P::load(x + (p * P::width)), factor, sums[p]);
@@ -128,8 +99,17 @@ struct AddColumns {
 };
 
 template <class T>
-BITFLOCK_NOINLINE void add_columns(T* out, std::size_t n, Strided<T> columns, const T* factors, std::size_t count) {
-  simd::dispatch<AddColumns<>>(out, n, columns, factors, count);
+void add_columns(T* out, std::size_t n, Strided<T> columns, const T* factors, std::size_t count) {
+  simd::dispatch<AddColumns<false>>(out, n, columns, factors, count);
+}
+
+// The same for many long columns: a few at a time, since the processor can only fetch ahead in so many streams.
+template <class T>
+void add_long_columns(T* out, std::size_t n, Strided<T> columns, const T* factors, std::size_t count) {
+  constexpr std::size_t streams = 8;
+  for (std::size_t k = 0; k < count; k += streams) {
+    add_columns(out, n, {columns(k), columns.stride}, factors + k, std::min(streams, count - k));
+  }
 }
 
 // The sums of x[i] - origin and of its square.
@@ -159,7 +139,7 @@ struct Moments {
 };
 
 // From the sums of the cells' deviations from `origin`, and of their squares.
-inline Moments from_sums(std::size_t count, double origin, double sum, double squares) {
+inline Moments moments_from_sums(std::size_t count, double origin, double sum, double squares) {
   const double share = 1 / static_cast<double>(count);
   const double shift = sum * share;
   return {count, origin + shift, std::max((squares * share) - (shift * shift), 0.0)};
@@ -181,12 +161,12 @@ inline Moments moments(const double* x, std::size_t n) {
       squares += (*cell - *first) * (*cell - *first);
       ++count;
     }
-    if (std::isinf(squares)) refuse<DataError>("a feature's values are too large to square; rescale it");
+    if (std::isinf(squares)) throw DataError("a feature's values are too large to square; rescale it");
   }
-  return from_sums(count, *first, sum, squares);
+  return moments_from_sums(count, *first, sum, squares);
 }
 
-// out[i] = (x[i] - centre) scale. Returns the sum, which shows whether a cell was not finite.
+// Returns the sum of what it writes.
 struct Recentre {
   template <std::size_t Bytes, class T>
   BITFLOCK_INLINE static double run(const double* x, std::size_t n, double centre, double scale, T* out) {
@@ -203,10 +183,16 @@ struct Recentre {
   }
 };
 
+// out[i] = (x[i] - centre) scale. False if a cell was not finite.
+template <class T>
+bool recentre_complete(const double* x, std::size_t n, double centre, double scale, T* out) {
+  return std::isfinite(simd::dispatch<Recentre>(x, n, centre, scale, out));
+}
+
 // out[i] = (x[i] - centre) scale, or zero for a missing cell.
 template <class T>
-BITFLOCK_NOINLINE void recentre(const double* x, std::size_t n, double centre, double scale, T* out) {
-  if (std::isfinite(simd::dispatch<Recentre>(x, n, centre, scale, out))) return;
+void recentre(const double* x, std::size_t n, double centre, double scale, T* out) {
+  if (recentre_complete(x, n, centre, scale, out)) return;
   for (std::size_t i = 0; i < n; ++i) {
     if (!cell_present(x[i])) out[i] = 0;
   }

@@ -32,8 +32,7 @@ inline Metrics measure(std::span<const int> truth, std::span<const int> predicte
                                 " samples");
   }
   const auto count = static_cast<Eigen::Index>(classes);
-  Metrics metrics{.confusion = Eigen::MatrixXi(count, count)};
-  std::fill_n(metrics.confusion.data(), metrics.confusion.size(), 0);
+  Metrics metrics{.confusion = Eigen::MatrixXi::Zero(count, count)};
   for (std::size_t i = 0; i < truth.size(); ++i) {
     for (const int label : {truth[i], predicted[i]}) {
       if (label < 0 || label >= count) throw std::invalid_argument(std::to_string(label) + " is not a class code");
@@ -44,12 +43,8 @@ inline Metrics measure(std::span<const int> truth, std::span<const int> predicte
   double present = 0;
   for (Eigen::Index c = 0; c < count; ++c) {
     const double hits = metrics.confusion(c, c);
-    double members = 0;
-    double calls = 0;
-    for (Eigen::Index other = 0; other < count; ++other) {
-      members += metrics.confusion(c, other);
-      calls += metrics.confusion(other, c);
-    }
+    const double members = metrics.confusion.row(c).sum();
+    const double calls = metrics.confusion.col(c).sum();
     metrics.accuracy += hits;
     metrics.recall.push_back(share(hits, members));
     metrics.precision.push_back(share(hits, calls));

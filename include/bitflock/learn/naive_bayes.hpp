@@ -5,58 +5,15 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <functional>
 #include <span>
 #include <utility>
 #include <vector>
 
-#include "bitflock/core/simd.hpp"
 #include "bitflock/learn/class_moments.hpp"
 #include "bitflock/learn/classifier.hpp"
 #include "bitflock/learn/columns.hpp"
 
 namespace bitflock {
-namespace detail {
-
-// out[i] += curvature (x[i] - mean)^2, the part of a normal log-density that depends on x. NaN adds nothing.
-// `n` is whole registers.
-struct AddSquares {
-  template <std::size_t Bytes>
-  BITFLOCK_INLINE static void run(double* out, const double* x, std::size_t n, double mean, double curvature) {
-    using P = simd::Pack<double, Bytes>;
-    for (std::size_t i = 0; i < n; i += P::width) {
-      const P deviation = P::load(x + i) - P::all(mean);
-      mul_add(max(deviation * deviation, P::all(0)), P::all(curvature), P::load(out + i)).store(out + i);
-    }
-  }
-};
-
-// Gives one or more columns of a table, from column `first` on. They last until the next call.
-using Bands = std::function<const Eigen::MatrixXd&(std::size_t first)>;
-
-inline Bands one_band(const Eigen::MatrixXd& x) {
-  return [whole = &x](std::size_t /*first*/) -> const Eigen::MatrixXd& { return *whole; };
-}
-
-// A sum of logarithms, kept as a product while that is safe, since a logarithm costs as much as many samples.
-class LogSum {
- public:
-  void add(double value) {
-    const double next = product_ * value;
-    if (next > 1e-300 && next < 1e300) {
-      product_ = next;
-    } else {
-      sum_ += std::log(std::exchange(product_, value));
-    }
-  }
-  double value() const { return sum_ + std::log(product_); }
-
- private:
-  double sum_ = 0;
-  double product_ = 1;
-};
-
-}  // namespace detail
 
 struct NaiveBayesModel {
   std::vector<int> classes{};  // the training labels, in increasing order
@@ -67,8 +24,7 @@ struct NaiveBayesModel {
   // The posterior probability of each class, samples x classes.
   Eigen::MatrixXd probabilities(const Eigen::MatrixXd& x) const {
     Eigen::MatrixXd p = log_joint(x);
-    for (Eigen::Index i = 0; i < p.rows(); ++i)
-      detail::normalise_logs(p.data() + i, detail::row_count(p), classes.size());
+    detail::softmax_rows(p);
     return p;
   }
 
@@ -87,11 +43,6 @@ struct NaiveBayesModel {
 
   std::vector<int> predict(const Eigen::MatrixXd& x) const { return highest_scoring(log_joint(x), classes); }
 
-  // For a table that is never whole in memory.
-  std::vector<int> predict_bands(std::size_t samples, const detail::Bands& bands) const {
-    return highest_scoring(log_joint(samples, bands), classes);
-  }
-
   template <class Archive>
   void serialize(Archive& archive) {
     archive(classes, priors, means, variances);
@@ -102,57 +53,23 @@ struct NaiveBayesModel {
   }
 
  private:
+  // The logarithm of each class's prior times its density at each sample, less what the classes have in common.
   Eigen::MatrixXd log_joint(const Eigen::MatrixXd& x) const {
     detail::require_model_features(x, means.cols());
-    return log_joint(detail::row_count(x), detail::one_band(x));
-  }
-
-  Eigen::MatrixXd log_joint(std::size_t samples, const detail::Bands& bands) const {
-    constexpr std::size_t batch = 1024;
-    Eigen::MatrixXd scores(samples, classes.size());
-    for (std::size_t c = 0; c < classes.size(); ++c)
-      std::fill_n(detail::column_of(scores, c), samples, std::log(priors[c]));
-    for (std::size_t feature = 0; feature < detail::column_count(means);) {
-      const Eigen::MatrixXd& x = bands(feature);
-      for (std::size_t first = 0; first < samples; first += batch) {
-        add_log_densities(x, feature, first, std::min(batch, samples - first), scores);
-      }
-      feature += detail::column_count(x);
-    }
-    return scores;
-  }
-
-  // Of n rows of x, whose columns are the features from `feature` on.
-  void add_log_densities(const Eigen::MatrixXd& x, std::size_t feature, std::size_t first, std::size_t n,
-                         Eigen::MatrixXd& scores) const {
-    const std::size_t span = detail::simd::padded<double>(n);
-    detail::simd::Buffer<double> cells(span);
-    detail::simd::Buffer<double> sums(span * classes.size());  // of twice the negative log-densities
-    std::vector<detail::LogSum> levels(classes.size());        // what all samples have in common
-    for (std::size_t j = 0; j < detail::column_count(x); ++j) {
-      const double* column = detail::column_of(x, j) + first;
-      const bool complete = std::isfinite(detail::simd::dispatch<detail::Recentre>(column, n, 0.0, 1.0, cells.data()));
-      for (std::size_t c = 0; c < classes.size(); ++c) {
-        const double variance = variances(c, feature + j);
+    Eigen::MatrixXd logs(x.rows(), priors.size());
+    for (Eigen::Index c = 0; c < logs.cols(); ++c) logs.col(c).fill(std::log(priors[c]));
+    for (Eigen::Index j = 0; j < x.cols(); ++j) {
+      const auto cells = x.col(j).array();
+      for (Eigen::Index c = 0; c < logs.cols(); ++c) {
+        const double variance = variances(c, j);
         if (variance == 0) continue;
-        double* sum = &sums[c * span];
-        detail::simd::dispatch<detail::AddSquares>(sum, cells.data(), span, means(c, feature + j), 1 / variance);
-        if (complete) {
-          levels[c].add(variance);
-        } else {
-          const double level = std::log(variance);
-          for (std::size_t i = 0; i < n; ++i) sum[i] += std::isnan(cells[i]) ? 0 : level;
-        }
+        const auto cost = (std::log(variance) / 2) + ((cells - means(c, j)).square() * (0.5 / variance));
+        logs.col(c).array() -= cells.isNaN().select(0, cost);
       }
     }
-    for (std::size_t c = 0; c < classes.size(); ++c) {
-      const double level = levels[c].value();
-      for (std::size_t i = 0; i < n; ++i) {
-        scores(first + i, c) -= (level + sums[(c * span) + i]) / 2;
-        if (std::isfinite(scores(first + i, c))) continue;
-        throw DataError("a cell is infinite, or too large to square; use NaN for a missing cell");
-      }
-    }
+    if (!std::isfinite(logs.sum()))
+      throw DataError("a cell is infinite, or too large to square; use NaN for a missing cell");
+    return logs;
   }
 };
 
@@ -164,14 +81,10 @@ struct NaiveBayes {
 
   NaiveBayesModel fit(const Eigen::MatrixXd& x, std::span<const int> labels) const {
     detail::require_training_shape(x, labels);
-    return fit_bands(detail::column_count(x), detail::one_band(x), labels);
-  }
-
-  // For a table that is never whole in memory.
-  NaiveBayesModel fit_bands(std::size_t features, const detail::Bands& bands, std::span<const int> labels) const {
     detail::require_option(smoothing > 0 && std::isfinite(smoothing), "smoothing must be positive");
     const detail::ClassIndex index{labels};
     const std::size_t classes = index.size();
+    const std::size_t features = detail::column_count(x);
     NaiveBayesModel model{index.labels, Eigen::VectorXd(classes), Eigen::MatrixXd(classes, features),
                           Eigen::MatrixXd(classes, features)};
     for (std::size_t c = 0; c < classes; ++c) {
@@ -180,18 +93,15 @@ struct NaiveBayes {
     }
 
     std::vector<double> spread(features);
-    for (std::size_t j = 0; j < features;) {
-      const Eigen::MatrixXd& x = bands(j);
-      detail::ClassMoments moments_of{x, index};
-      for (std::size_t column = 0; column < detail::column_count(x); ++column, ++j) {
-        const std::span<const detail::Moments> within = moments_of(column);
-        const detail::Moments overall = detail::pooled(within);
-        spread[j] = overall.variance;
-        for (std::size_t c = 0; c < classes; ++c) {
-          const detail::Moments& known = within[c].count > 0 ? within[c] : overall;
-          model.means(c, j) = known.mean;
-          model.variances(c, j) = known.variance;
-        }
+    detail::ClassMoments moments_of{x, index};
+    for (std::size_t j = 0; j < features; ++j) {
+      const std::span<const detail::Moments> within = moments_of(j);
+      const detail::Moments overall = detail::pooled(within);
+      spread[j] = overall.variance;
+      for (std::size_t c = 0; c < classes; ++c) {
+        const detail::Moments& known = within[c].count > 0 ? within[c] : overall;
+        model.means(c, j) = known.mean;
+        model.variances(c, j) = known.variance;
       }
     }
     const double floor = smoothing * *std::max_element(spread.begin(), spread.end());

@@ -1,4 +1,5 @@
 // The soft-margin support vector machine (C-SVM), with LIBSVM's objective, defaults and one-against-one vote.
+// The folder svm/ holds its parts; begin with svm/solvers.hpp.
 #pragma once
 
 #include <Eigen/Core>
@@ -7,11 +8,17 @@
 #include <vector>
 
 #include "bitflock/learn/classifier.hpp"
-#include "bitflock/learn/svm_kernel.hpp"
-#include "bitflock/learn/svm_model.hpp"
-#include "bitflock/learn/svm_training.hpp"
+#include "bitflock/learn/svm/model.hpp"
+#include "bitflock/learn/svm/settings.hpp"
+#include "bitflock/learn/svm/training.hpp"
 
 namespace bitflock {
+
+struct Linear {};  // K(u, v) = u . v
+struct Rbf {};     // K(u, v) = exp(-gamma |u - v|^2)
+
+template <class K>
+concept SvmKernel = std::same_as<K, Linear> || std::same_as<K, Rbf>;
 
 template <SvmKernel Kernel = Linear>
 struct Svm {
@@ -34,7 +41,7 @@ SvmSettings settings_of(const Svm<Kernel>& svm) {
 template <SvmKernel Kernel>
 SvmModel Svm<Kernel>::fit(const Eigen::MatrixXd& x, std::span<const int> labels) const {
   detail::require_training_shape(x, labels);
-  return detail::SvmTrainer<Kernel>(detail::settings_of(*this), x, labels).train();
+  return detail::SvmTrainer(detail::settings_of(*this), x, labels).train();
 }
 
 }  // namespace bitflock

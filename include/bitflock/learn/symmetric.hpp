@@ -1,21 +1,17 @@
 // Small symmetric matrices: built from cross products, and solved by Cholesky's method.
-// Eigen's own solver would add seconds to every build, and stays at SSE2 under plain -O2.
+// Eigen's LLT gives up on a singular matrix, and stays at SSE2 under plain -O2.
 #pragma once
 
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <vector>
 
 #include "bitflock/core/simd.hpp"
 #include "bitflock/learn/columns.hpp"
 
 namespace bitflock::detail {
 
-// An odd number of cache lines that holds n doubles, so that neighbouring columns fall in different cache sets.
-constexpr std::size_t column_stride(std::size_t n) { return simd::padded<double>(n) | simd::padded<double>(1); }
-
-// table[i stride + j] += x(i) . y(j) for i <= j < count, in register tiles, over n rows, which are whole registers.
+// The kernel of add_products, in register tiles. The n rows are whole registers.
 struct AddProducts {
   template <std::size_t Bytes>
   BITFLOCK_INLINE static void run(Strided<double> x, Strided<double> y, std::size_t n, std::size_t count, double* table,
@@ -48,9 +44,22 @@ struct AddProducts {
   }
 };
 
+// table[i stride + j] += x(i) . y(j) for i <= j < count. Each column has n rows, and then finite numbers up to whole
+// registers; in y, zeros.
+inline void add_products(Strided<double> x, Strided<double> y, std::size_t n, std::size_t count, double* table,
+                         std::size_t stride) {
+  constexpr std::size_t block = 256;  // so many rows of a few hundred columns stay in cache
+  for (std::size_t first = 0; first < n; first += block) {
+    simd::dispatch<AddProducts>(Strided<double>{x.first + first, x.stride}, Strided<double>{y.first + first, y.stride},
+                                simd::padded<double>(std::min(block, n - first)), count, table, stride);
+  }
+}
+
 // Cholesky's method, on four rows at a time: row i becomes (A(i, .) - the sum over k < i of U(k, i) U(k, .)) / U(i, i).
 struct Factorize {
   static constexpr std::size_t band = 4;
+  static constexpr double rounding = 1e-14;  // no pivot is taken to be less than this share of its A(i, i)
+  static constexpr double tiny = 1e-200;
 
   template <std::size_t Bytes>
   BITFLOCK_INLINE static void run(double* cells, std::size_t size, std::size_t stride) {
@@ -59,7 +68,7 @@ struct Factorize {
       double* const rows = cells + (top * stride);
       const std::size_t from = top - (top % simd::padded<double>(1));
       double least[band];
-      for (std::size_t r = 0; r < band; ++r) least[r] = (1e-14 * std::abs(rows[(r * stride) + top + r])) + 1e-200;
+      for (std::size_t r = 0; r < band; ++r) least[r] = (rounding * std::abs(rows[(r * stride) + top + r])) + tiny;
       std::size_t j = from;
       for (; j + (2 * P::width) <= stride; j += 2 * P::width) subtract_earlier<P, 2>(cells, top, j, stride);
       if constexpr (Bytes == simd::max_bytes) {
@@ -81,6 +90,7 @@ struct Factorize {
     }
   }
 
+  // Takes the rows above `top` out of one tile of the band.
   template <class P, std::size_t Packs>
   BITFLOCK_INLINE static void subtract_earlier(double* cells, std::size_t top, std::size_t j, std::size_t stride) {
     P sums[band * Packs] = {};
@@ -103,25 +113,19 @@ struct Factorize {
 // and are worked on from the last register boundary before the diagonal.
 class Symmetric {
  public:
-  BITFLOCK_NOINLINE void reset(std::size_t size) {
+  // Makes it a matrix of zeros.
+  void reset(std::size_t size) {
     size_ = size;
-    stride_ = column_stride(size);
+    stride_ = simd::column_stride<double>(size);
     cells_.assign((size + Factorize::band) * stride_, 0);
   }
 
-  std::size_t size() const { return size_; }
   double& operator()(std::size_t i, std::size_t j) { return cells_[(i * stride_) + j]; }
   double operator()(std::size_t i, std::size_t j) const { return cells_[(i * stride_) + j]; }
 
-  static constexpr std::size_t product_rows = 256;  // so many rows of a few hundred columns stay in cache
-
-  // A(i, j) += x(i) . y(j). Each column has n rows, and then finite numbers up to whole registers; in y, zeros.
-  BITFLOCK_NOINLINE void add_products(Strided<double> x, Strided<double> y, std::size_t n) {
-    for (std::size_t first = 0; first < n; first += product_rows) {
-      simd::dispatch<AddProducts>(
-          Strided<double>{x.first + first, x.stride}, Strided<double>{y.first + first, y.stride},
-          simd::padded<double>(std::min(product_rows, n - first)), size_, cells_.data(), stride_);
-    }
+  // A(i, j) += x(i) . y(j), over n rows.
+  void add_products(Strided<double> x, Strided<double> y, std::size_t n) {
+    detail::add_products(x, y, n, size_, cells_.data(), stride_);
   }
 
   // A pivot that rounding has eaten is replaced by a small one.

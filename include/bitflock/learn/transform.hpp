@@ -6,22 +6,17 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
+#include <functional>
 #include <numbers>
 #include <span>
 #include <string_view>
-#include <utility>
 #include <vector>
 
-#include "bitflock/core/attributes.hpp"
-#include "bitflock/core/executor.hpp"
 #include "bitflock/core/simd.hpp"
-#include "bitflock/data/column_sorter.hpp"
-#include "bitflock/data/indexing.hpp"
 #include "bitflock/data/matrix.hpp"
 #include "bitflock/learn/classifier.hpp"
 #include "bitflock/learn/columns.hpp"
-#include "bitflock/learn/rank_table.hpp"
+#include "bitflock/learn/ranks.hpp"
 
 namespace bitflock {
 
@@ -61,8 +56,7 @@ struct Blend {
   }
 };
 
-// The transform of one feature, as a function of a cell's value and of its rank: the fraction of the training values
-// that lie below it, counting equal ones as half.
+// The transform of one feature, as a function of a cell's value and of its rank.
 class ColumnScale {
  public:
   // Learns from n training cells, and writes their transforms.
@@ -74,7 +68,7 @@ class ColumnScale {
               .mean = raw.mean,
               .scale = transform == Transform::rank ? 0 : inverse_deviation(raw),
               .limit = transform == Transform::blend ? clip : HUGE_VAL};
-    simd::dispatch<Blend>(values, ranks, n, terms_, out);
+    blend(values, ranks, n, out);
     const Moments blended = moments(out, n);
     centre_ = blended.mean;
     scale_ = raw.variance > 0 ? inverse_deviation(blended) : 0;
@@ -82,7 +76,7 @@ class ColumnScale {
   }
 
   void apply(const double* values, const double* ranks, std::size_t n, double* out) const {
-    simd::dispatch<Blend>(values, ranks, n, terms_, out);
+    blend(values, ranks, n, out);
     standardise(values, n, out);
   }
 
@@ -94,8 +88,12 @@ class ColumnScale {
  private:
   static double inverse_deviation(const Moments& of) { return of.variance > 0 ? 1 / std::sqrt(of.variance) : 0; }
 
+  void blend(const double* values, const double* ranks, std::size_t n, double* out) const {
+    simd::dispatch<Blend>(values, ranks, n, terms_, out);
+  }
+
   void standardise(const double* values, std::size_t n, double* out) const {
-    if (std::isfinite(simd::dispatch<Recentre>(out, n, centre_, scale_, out))) return;
+    if (recentre_complete(out, n, centre_, scale_, out)) return;
     for (std::size_t i = 0; i < n; ++i) {
       if (!cell_present(values[i])) out[i] = 0;
     }
@@ -104,91 +102,6 @@ class ColumnScale {
   Blend::Terms terms_{};
   double centre_ = 0;
   double scale_ = 0;
-};
-
-// Transforms many splits of one table in time linear in its cells, by sorting each column only once.
-BITFLOCK_LAZY
-class SplitTransformer {
- public:
-  struct Parts {
-    Eigen::MatrixXd train;
-    Eigen::MatrixXd test;
-  };
-
-  // Keeps a reference to x.
-  SplitTransformer(const Eigen::MatrixXd& x, Transform transform, const Threads& threads = {})
-      : x_(x), transform_(transform) {
-    if (transform == Transform::z_score) return;
-    levels_.reset(new std::uint32_t[cells_of(x).size()]);
-    const std::size_t tasks = std::min(column_count(x), 8 * threads.workers());
-    threads.map(tasks, [&](std::size_t task, std::size_t /*worker*/) {
-      ColumnSorter sorter;
-      const std::size_t end = column_count(x) * (task + 1) / tasks;
-      for (std::size_t column = column_count(x) * task / tasks; column < end; ++column) find_levels(column, sorter);
-      return 0;
-    });
-  }
-
-  // Both sets of rows, by the transform that `train` alone decides.
-  Parts operator()(std::span<const std::size_t> train, std::span<const std::size_t> test) const {
-    Parts parts{fresh_matrix(train.size(), column_count(x_)), fresh_matrix(test.size(), column_count(x_))};
-    std::vector<std::size_t> rows(train.begin(), train.end());
-    rows.insert(rows.end(), test.begin(), test.end());
-    std::vector<std::size_t> counts(row_count(x_) + 1);
-    std::vector<double> rank_of(counts.size());
-    const std::size_t count = rows.size();
-    std::vector<double> values(count);
-    std::vector<double> ranks(count);
-    for (std::size_t column = 0; column < column_count(x_); ++column) {
-      gather_into(values, column_of(x_, column), rows);
-      if (transform_ != Transform::z_score) {
-        const std::uint32_t* levels = &levels_[column * row_count(x_)];
-        rank_levels(levels, train, counts, rank_of.data());
-        BITFLOCK_UNROLL
-        for (std::size_t i = 0; i < count; ++i) ranks[i] = rank_of[levels[rows[i]]];
-      }
-      ColumnScale scale;
-      scale.fit(transform_, values.data(), ranks.data(), train.size(), column_of(parts.train, column));
-      scale.apply(values.data() + train.size(), ranks.data() + train.size(), test.size(),
-                  column_of(parts.test, column));
-    }
-    return parts;
-  }
-
- private:
-  static constexpr std::uint32_t missing = 0;
-
-  // A cell's level is its place, from 1, among the distinct values of its column.
-  void find_levels(std::size_t column, ColumnSorter& sorter) {
-    std::uint32_t* levels = levels_.get() + (column * row_count(x_));
-    std::fill_n(levels, row_count(x_), missing);
-    std::uint32_t level = 0;
-    double last = HUGE_VAL;
-    for (const auto [value, row] : sorter({column_of(x_, column), row_count(x_)})) {
-      levels[row] = level += value != std::exchange(last, value) ? 1 : 0;
-    }
-  }
-
-  // The rank of each level among the rows `train`. `counts` holds zeros before and after.
-  static void rank_levels(const std::uint32_t* levels, std::span<const std::size_t> train,
-                          std::span<std::size_t> counts, double* rank_of) {
-    BITFLOCK_UNROLL
-    for (const std::size_t row : train) ++counts[levels[row]];
-    const std::size_t present = train.size() - std::exchange(counts[missing], 0);
-    const double half_step = 0.5 / static_cast<double>(std::max<std::size_t>(present, 1));
-    const std::size_t end = counts.size();
-    std::int64_t below = 0;
-    BITFLOCK_UNROLL
-    for (std::size_t level = 1; level < end; ++level) {
-      const auto equal = static_cast<std::int64_t>(std::exchange(counts[level], 0));
-      rank_of[level] = half_step * static_cast<double>((2 * below) + equal);
-      below += equal;
-    }
-  }
-
-  const Eigen::MatrixXd& x_;
-  Transform transform_;
-  std::unique_ptr<std::uint32_t[]> levels_;  // not zeroed, so that each thread first touches its own part
 };
 
 }  // namespace detail
@@ -205,8 +118,8 @@ class FittedTransform {
     std::vector<double> unused(n);
     for (Eigen::Index j = 0; j < training.cols(); ++j) {
       const double* cells = detail::column_of(training, j);
-      if (transform != Transform::z_score) columns_[j].ranks = detail::RankTable{cells, n};
-      columns_[j].ranks(cells, n, ranks.data());
+      if (transform != Transform::z_score) columns_[j].ranks = detail::RankTable{{cells, n}};
+      std::transform(cells, cells + n, ranks.begin(), std::cref(columns_[j].ranks));
       columns_[j].scale.fit(transform, cells, ranks.data(), n, unused.data());
     }
   }
@@ -221,16 +134,11 @@ class FittedTransform {
     return z;
   }
 
-  // How many cells of one feature to transform at a time, if its ranks are to be fetched into cache only once.
-  std::size_t best_batch() const {
-    std::size_t batch = 1024;
-    for (const Column& column : columns_) batch = std::max(batch, 2 * column.ranks.size());
-    return batch;
-  }
+  std::size_t best_batch() const { return 1024; }
 
   // Writes the transforms of some cells of one feature.
   void apply(std::size_t feature, std::span<const double> cells, double* out) const {
-    columns_[feature].ranks(cells.data(), cells.size(), out);
+    std::transform(cells.begin(), cells.end(), out, std::cref(columns_[feature].ranks));
     columns_[feature].scale.apply(cells.data(), out, cells.size(), out);
   }
 
@@ -254,3 +162,5 @@ class FittedTransform {
 };
 
 }  // namespace bitflock
+
+#include "bitflock/learn/split_transform.hpp"  // for select/nested.hpp

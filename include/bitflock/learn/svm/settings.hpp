@@ -4,6 +4,8 @@
 #include <cmath>
 #include <cstddef>
 #include <span>
+#include <stdexcept>
+#include <string>
 #include <vector>
 
 #include "bitflock/core/error.hpp"
@@ -24,10 +26,8 @@ struct SvmSettings {
     for (const double weight : class_weights)
       require_option(positive(weight), "class_weights must be positive and finite");
     for (const int label : labels) {
-      if (class_weights.empty()) break;
-      require_option(label >= 0, "class_weights has no entry for a negative class");
-      const auto code = static_cast<std::size_t>(label);
-      if (code >= class_weights.size()) refuse("class_weights has no entry for class %zu", code);
+      if (class_weights.empty() || (label >= 0 && label < std::ssize(class_weights))) continue;
+      throw std::invalid_argument("class_weights has no entry for class " + std::to_string(label));
     }
   }
 

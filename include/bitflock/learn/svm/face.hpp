@@ -14,7 +14,7 @@
 
 #include "bitflock/core/simd.hpp"
 #include "bitflock/learn/columns.hpp"
-#include "bitflock/learn/svm_kernel.hpp"
+#include "bitflock/learn/svm/gram.hpp"
 
 namespace bitflock::detail {
 
@@ -41,7 +41,7 @@ class Face {
     }
     if (slot_of_[sample] != 0) return;
     const float* kernel = gram.row(sample);
-    const double ridge = (2e-6 * gram.largest()) + 1e-30;  // above the rounding errors of the kernel matrix
+    const double ridge = (relative_ridge * gram.largest()) + least_ridge;
     const std::size_t slot = take_slot(sample);
     if (members() == 1) {
       inverse(0)[0] = -(kernel[sample] + ridge);
@@ -85,6 +85,9 @@ class Face {
   }
 
  private:
+  static constexpr double relative_ridge = 2e-6;  // above the rounding errors of the kernel matrix
+  static constexpr double least_ridge = 1e-30;    // for a kernel matrix of zeros
+
   // `occupied` is 1 for a member's slot and otherwise 0, which wipes out the rounding errors left in a vacant one.
   enum Vector : std::uint8_t { input, update, direction, moved, lowest, highest, occupied, vectors };
 
@@ -109,7 +112,7 @@ class Face {
   }
 
   // Moves the rows apart in place, last first.
-  BITFLOCK_NOINLINE void widen() {
+  void widen() {
     const std::size_t old = stride_;
     stride_ = simd::padded<double>(old + (old / 4) + 1);
     cells_.resize((vectors + stride_) * stride_);
@@ -128,6 +131,7 @@ class Face {
     vacant_.push_back(slot);
   }
 
+  // Copies a slot's row h into `update`, takes h out of the direction, and returns -1 / h_slot.
   struct TakeRow {
     template <std::size_t Bytes>
     BITFLOCK_INLINE static double run(Face& f, std::size_t slot) {
@@ -153,7 +157,8 @@ class Face {
       using P = simd::Pack<double, Bytes>;
       const double* const x = f.vector(input);
       const std::size_t end = (f.slots() + P::width - 1) / P::width * P::width;
-      AddColumns<false, true>::run<Bytes>(product, end, Strided<double>{f.inverse(0), f.stride_}, x, f.slots());
+      std::fill_n(product, end, 0.0);
+      AddColumns<true>::run<Bytes>(product, end, Strided<double>{f.inverse(0), f.stride_}, x, f.slots());
       P sum = P::all(0);
       for (std::size_t s = 0; s < end; s += P::width) sum = mul_add(P::load(x + s), P::load(product + s), sum);
       return sum.sum();
@@ -197,15 +202,19 @@ class Face {
       double* const moves = f.vector(moved);
       const double* const present = f.vector(occupied);
       const std::size_t end = f.slots();
-      const P kept = P::all(first ? 0 : 1);
+      const P kept = P::all(first ? 0 : 1);  // the first walk of a step forgets the last step's moves
       const P zero = P::all(0);
-      simd::Highest<double, Bytes> nearest(0xffff);  // of -room / step
+      // These floors keep the quotient finite, and far beyond 1 for a slot that does not move.
+      const P least_room = P::all(1e-100);
+      const P least_step = P::all(1e-120);
+      constexpr std::uint64_t slot_bits = 0xffff;
+      simd::Highest<double, Bytes> nearest(slot_bits);  // of -room / |step|
       for (std::size_t s = 0; s < end; s += P::width) {
         const P step = P::load(d + s) * P::load(present + s);
         const P so_far = P::load(moves + s) * kept;
         const P room =
             if_less(step, zero, so_far - P::load(f.vector(lowest) + s), P::load(f.vector(highest) + s) - so_far);
-        nearest.add(max(room, P::all(1e-100)) / min(min(step, zero - step), P::all(-1e-120)));
+        nearest.add(max(room, least_room) / min(min(step, zero - step), zero - least_step));
       }
       const auto [slot, reach] = nearest.found();
       const P fraction = min(P::all(-reach), P::all(1));
