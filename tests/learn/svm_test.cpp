@@ -75,7 +75,7 @@ TEST_CASE("a large offset changes no decision value") {
 
 TEST_CASE("a huge feature does not drown the others") {
   // More features can only lower the optimum, so the fit without the huge one is a bound.
-  for (const auto& [samples, features] : {std::pair{100, 6}, {40, 600}, {3000, 6}}) {
+  for (const auto& [samples, features] : {std::pair{100, 6}, {40, 600}, {3000, 6}, {520, 530}}) {
     const bf::Dataset data = test::graded_data({.samples = samples, .features = features});
     Eigen::MatrixXd x = data.x();
     x.col(features - 1).setZero();

@@ -96,7 +96,7 @@ class PairSolver {
     const bool linear = gamma_ == 0;
     if (linear && suits_primal(pair.rows.size(), table_.features())) return solve_primal(pair);
     PairSolution solution = fits_gram(pair.rows.size()) ? solve_dual(pair) : solve_by_decomposition(pair);
-    if (linear && !solution.optimal && std::min(pair.rows.size(), table_.features()) <= 512) return solve_primal(pair);
+    if (linear && !solution.optimal) return solve_primal(pair);
     return solution;
   }
 
