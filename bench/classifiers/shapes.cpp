@@ -4,7 +4,8 @@
 //   bench_classifiers [--python PATH] [SAMPLESxFEATURESxCLASSES...]      PATH is a Python with scikit-learn
 //
 // Each figure is the least CPU time of a few runs in a process of its own, and the memory that this process gained. A
-// peer's time leaves out converting the data to its format. A peer is stopped once it has lost by a wide margin.
+// peer's time leaves out converting the data to its format. A peer is stopped after three times bitflock's time and
+// a second more. There are no ratios, since LIBLINEAR solves an easier problem, and a stopped peer has no time.
 #include <sys/resource.h>
 #include <sys/time.h>
 #include <sys/wait.h>
@@ -15,14 +16,15 @@
 #include <cmath>
 #include <csignal>
 #include <cstdio>
-#include <ctime>
 #include <filesystem>
 #include <fstream>
 #include <functional>
 #include <numeric>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "../support/clock.hpp"
 #include "bitflock/fitness/cross_validation.hpp"
 #include "bitflock/learn/naive_bayes.hpp"
 #include "peers.hpp"
@@ -82,11 +84,7 @@ Cost measure(const std::string& name, const std::function<Call()>& prepare, doub
   if (fork() == 0) {
     const double before = peak_megabytes();
     const Call call = prepare();
-    const auto now = [] {
-      timespec time{};
-      clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-      return static_cast<double>(time.tv_sec) + (1e-9 * static_cast<double>(time.tv_nsec));
-    };
+    const auto now = bench::thread_cpu_seconds;
     const itimerval alarm{{}, {static_cast<time_t>(limit), static_cast<suseconds_t>(1e6 * std::fmod(limit, 1))}};
     const itimerval off{};
     setitimer(ITIMER_PROF, &alarm, nullptr);
@@ -145,14 +143,14 @@ struct Row {
 
 Row compete(const Problem& p, const std::string& classifier, Job job, Call (*prepare)(const Problem&, Job)) {
   Row row{classifier, job, measure("bitflock", [&] { return prepare(p, job); }, 600), {}};
-  row.best.seconds = std::max(3 * row.ours.seconds, std::min(30 * row.ours.seconds, 0.3)) + 0.02;
+  row.best.seconds = (3 * row.ours.seconds) + 1;
   const auto challenge = [&](const std::string& name, const std::function<peers::Peer()>& make) {
     const Cost cost = measure(name, [&] { return theirs(make(), p, job); }, row.best.seconds + 1e-5);
     if (!cost.stopped && cost.seconds < row.best.seconds) row.best = cost;
   };
   if (classifier == "bayes") return row;
   const bool rbf = classifier == "rbf";
-  if (!rbf) challenge("LIBLINEAR, squared hinge", [&] { return peers::liblinear(p.data, L2R_L2LOSS_SVC); });
+  if (!rbf) challenge("LIBLINEAR", [&] { return peers::liblinear(p.data, L2R_L2LOSS_SVC); });
   if (!rbf) challenge("LIBLINEAR", [&] { return peers::liblinear(p.data, L2R_L1LOSS_SVC_DUAL); });
   if (p.data.classes() == 2) challenge("dlib", [&] { return peers::dlib_svm(p.data, rbf); });
   challenge("LIBSVM", [&] { return peers::libsvm(p.data, rbf); });
@@ -185,6 +183,23 @@ void challenge_with_sklearn(const std::string& python, const Problem& p, std::ve
   if (answers < rows.size()) throw std::runtime_error(python + " could not run scikit-learn");
 }
 
+// One line for each classifier, whose jobs follow one another in `rows`.
+void print(const std::string& shape, std::span<const Row> rows) {
+  const auto milliseconds = [](const Cost& cost) {
+    std::printf(cost.seconds < 0.01 ? " %.2g" : " %.0f", 1e3 * cost.seconds);
+  };
+  for (; !rows.empty(); rows = rows.subspan(job_names.size())) {
+    std::printf("| %s | %s |", shape.c_str(), rows[0].classifier.c_str());
+    for (const Row& row : rows.first(job_names.size())) {
+      milliseconds(row.ours);
+      std::printf(" |");
+      if (!row.best.stopped) milliseconds(row.best);
+      std::printf(" %s |", row.best.stopped ? "all stopped" : row.best.name.c_str());
+    }
+    std::printf(" %.0f |\n", std::ceil(rows[0].ours.megabytes));
+  }
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
@@ -197,8 +212,9 @@ int main(int argc, char** argv) try {
   if (shapes.empty()) shapes = {"30x500x2", "72x7129x2", "720x70000x2", "5000x50x2", "50000x20x2", "300x20000x10"};
 
   std::puts(
-      "| Shape | Classifier | Job | ms | MB | Fastest peer | Its ms | Its MB | Ratio "
-      "|\n|---|---|---|--:|--:|---|--:|--:|--:|");
+      "| Shape | Classifier | Fit, ms | Fastest peer | Predict, ms | Fastest peer | 3-fold, ms | Fastest peer | Fit, "
+      "MB |");
+  std::puts("|---|---|--:|---|--:|---|--:|---|--:|");
   for (const std::string& shape : shapes) {
     std::array<int, 3> size{};
     if (std::sscanf(shape.c_str(), "%dx%dx%d", &size[0], &size[1], &size[2]) != 3 || size[1] < 1 || size[2] < 2) {
@@ -214,16 +230,7 @@ int main(int argc, char** argv) try {
         rows.push_back(compete(problem, name, job, prepare));
     }
     if (!python.empty()) challenge_with_sklearn(python, problem, rows);
-    for (const auto& [classifier, job, own, best] : rows) {
-      std::printf("| %s | %s | %s | %.4g | %.0f | ", shape.c_str(), classifier.c_str(),
-                  job_names[static_cast<int>(job)], 1e3 * own.seconds, own.megabytes);
-      if (best.stopped) {
-        std::printf("all stopped | > %.0f | | > %.1f |\n", 1e3 * best.seconds, best.seconds / own.seconds);
-      } else {
-        std::printf("%s | %.4g | %.0f | %.1f |\n", best.name.c_str(), 1e3 * best.seconds, best.megabytes,
-                    best.seconds / own.seconds);
-      }
-    }
+    print(shape, rows);
   }
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

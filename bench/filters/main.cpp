@@ -6,11 +6,9 @@
 
 #include <algorithm>
 #include <charconv>
-#include <chrono>
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
-#include <ctime>
 #include <filesystem>
 #include <fstream>
 #include <iostream>
@@ -18,6 +16,7 @@
 #include <utility>
 #include <vector>
 
+#include "../support/clock.hpp"
 #include "bitflock/core/text.hpp"
 #include "bitflock/io.hpp"
 #include "bitflock/select/cfs_methods.hpp"
@@ -32,8 +31,6 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr std::size_t mrmr_count = 20;
-
-double cpu_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
 
 // The two jobs that this program gives to a new process of its own.
 
@@ -54,9 +51,9 @@ void answer_mrmr(const fs::path& file, int samples, int classes) {
   std::vector<std::size_t> ranking;
   double least = HUGE_VAL;
   for (int round = 0; round < 5; ++round) {
-    const auto start = std::chrono::steady_clock::now();  // the CPU clock is too coarse under a CPU limit
+    const double start = bench::thread_cpu_seconds();
     ranking = bf::mrmr_ranking(data, mrmr_count);
-    least = std::min(least, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    least = std::min(least, bench::thread_cpu_seconds() - start);
   }
   std::cout << bench::answer_heading;
   for (const std::size_t feature : ranking) std::cout << ' ' << feature;
@@ -131,14 +128,15 @@ class Race {
     return shape_of(data);
   }
 
-  // A peer that did not finish gives lower bounds.
   static void print_row(const std::string& name, const std::string& shape, const bench::Run& ours,
                         const bench::Run& peer) {
-    const char* over = peer.answer.empty() ? "> " : "";
-    const char* same = ours.answer == peer.answer ? "yes" : "NO";
-    std::printf("| %s | %s | %.3g | %.0f | %s%.3g | %s%.0f | %s%.1f | %s |\n", name.c_str(), shape.c_str(),
-                ours.seconds, ours.megabytes, over, peer.seconds, over, peer.megabytes, over,
-                peer.seconds / ours.seconds, peer.answer.empty() ? "peer did not finish" : same);
+    std::printf("| %s | %s | %.3g | %.0f | ", name.c_str(), shape.c_str(), ours.seconds, ours.megabytes);
+    if (peer.answer.empty()) {
+      std::puts("did not finish | | | |");
+    } else {
+      std::printf("%.3g | %.0f | %.1f | %s |\n", peer.seconds, peer.megabytes, peer.seconds / ours.seconds,
+                  ours.answer == peer.answer ? "yes" : "NO");
+    }
   }
 
   std::string self_;
@@ -174,7 +172,7 @@ void search_row(const char* name, const Search& search) {
   constexpr std::uint64_t seeds = 10;
   std::vector<double> merits;
   std::vector<double> sizes;
-  const double start = cpu_seconds();
+  const double start = bench::cpu_seconds();
   for (std::uint64_t seed = 1; seed <= seeds; ++seed) {
     const bf::ScoredMask found = search(seed);
     merits.push_back(found.score);
@@ -182,7 +180,7 @@ void search_row(const char* name, const Search& search) {
   }
   const bf::Summary merit = bf::summarise(merits);
   std::printf("| %s | %.4f | %.4f | %.4f | %.0f | %.3f |\n", name, merit.mean, merit.least, merit.most,
-              bf::summarise(sizes).mean, (cpu_seconds() - start) / seeds);
+              bf::summarise(sizes).mean, (bench::cpu_seconds() - start) / seeds);
 }
 
 void searches_table(const bf::Dataset& colon) {
