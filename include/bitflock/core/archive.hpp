@@ -16,10 +16,8 @@
 #include <utility>
 #include <vector>
 
-#include "bitflock/core/attributes.hpp"
 #include "bitflock/core/error.hpp"
 #include "bitflock/core/mask.hpp"
-#include "bitflock/core/vectors.hpp"
 
 namespace bitflock {
 namespace detail {
@@ -62,12 +60,12 @@ class Archive {
 
   // For a `serialize` function that checks what it has read.
   static void require(bool sound) {
-    if (!sound) detail::refuse<DataError>("the saved data is damaged");
+    if (!sound) throw DataError("the saved data is damaged");
   }
 
  private:
   // Gives the number that it wrote or read, in `width` little-endian bytes.
-  BITFLOCK_NOINLINE std::uint64_t word(std::uint64_t bits, std::size_t width) {
+  std::uint64_t word(std::uint64_t bits, std::size_t width) {
     if (!reading_) {
       char bytes[8];
       for (std::size_t i = 0; i < 8; ++i) bytes[i] = static_cast<char>(bits >> 8 * i);
@@ -82,7 +80,7 @@ class Archive {
   }
 
   // A reader refuses a number above `limit`.
-  BITFLOCK_NOINLINE std::size_t bounded(std::size_t number, std::size_t limit) {
+  std::size_t bounded(std::size_t number, std::size_t limit) {
     const std::uint64_t stored = word(number, 8);
     require(!reading_ || stored <= limit);
     return static_cast<std::size_t>(stored);
@@ -97,7 +95,7 @@ class Archive {
   }
 
   // As indices or as words, whichever is shorter.
-  BITFLOCK_NOINLINE void transfer(Mask& mask) {
+  void transfer(Mask& mask) {
     const std::size_t size = bounded(mask.size(), Mask::max_bits);
     const std::size_t count = bounded(mask.count(), size);
     if (reading_) mask = Mask(size);
@@ -120,9 +118,9 @@ class Archive {
   }
 
   template <class T, class Allocator>
-  BITFLOCK_NOINLINE void transfer(std::vector<T, Allocator>& values) {
+  void transfer(std::vector<T, Allocator>& values) {
     const std::size_t size = bounded(values.size(), unread_.size());
-    if (reading_) detail::renew(values, size);
+    if (reading_) values = std::vector<T, Allocator>(size);
     for (auto&& item : values) {
       if constexpr (std::same_as<T, bool>) {
         if (word(item, 1) != 0 && reading_) item = true;
@@ -149,7 +147,7 @@ class Archive {
 
   template <class T>
     requires std::is_arithmetic_v<T> || std::is_enum_v<T>
-  BITFLOCK_NOINLINE void transfer(T& value) {
+  void transfer(T& value) {
     if constexpr (std::floating_point<T>) {
       const auto bits = static_cast<detail::BitsOf<T>>(word(std::bit_cast<detail::BitsOf<T>>(value), sizeof(T)));
       if (reading_) value = std::bit_cast<T>(bits);

@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "bitflock/core/attributes.hpp"
+#include "bitflock/core/text.hpp"
 
 namespace bitflock {
 
@@ -24,9 +25,8 @@ template <class Error = std::invalid_argument>
   throw Error(message);
 }
 
-// The message holds no %.
 inline void require_option(bool sound, const char* message) {
-  if (!sound) refuse(message);
+  if (!sound) throw std::invalid_argument(message);
 }
 
 }  // namespace detail

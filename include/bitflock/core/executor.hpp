@@ -7,6 +7,7 @@
 #include <condition_variable>
 #include <cstddef>
 #include <exception>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -46,25 +47,10 @@ class ThreadPool {
     for (std::size_t i = 0; i < started_; ++i) threads_[i].join();
   }
 
-  template <class Task>
-  void run(std::size_t count, Task task) {
-    Job job{count, &task,
-            [](void* erased, std::size_t index, std::size_t worker) { (*static_cast<Task*>(erased))(index, worker); }};
-    run(job);
-  }
+  using Task = std::function<void(std::size_t index, std::size_t worker)>;
 
- private:
-  struct Job {
-    std::size_t count;
-    void* task;
-    void (*call)(void* task, std::size_t index, std::size_t worker);
-    std::atomic<std::size_t> next = 0;
-    std::atomic<std::size_t> helpers = 0;
-    std::size_t failed_index = count;
-    std::exception_ptr failure{};
-  };
-
-  void run(Job& job) {
+  void run(std::size_t count, const Task& task) {
+    Job job{count, task};
     // A nested or concurrent job finds the pool taken, and its caller works alone.
     const bool shared = post(job);
     work(job, 0);
@@ -77,6 +63,16 @@ class ThreadPool {
     }
     if (job.failure) std::rethrow_exception(job.failure);
   }
+
+ private:
+  struct Job {
+    std::size_t count;
+    const Task& task;
+    std::atomic<std::size_t> next = 0;
+    std::atomic<std::size_t> helpers = 0;
+    std::size_t failed_index = count;
+    std::exception_ptr failure{};
+  };
 
   bool post(Job& job) {
     const std::lock_guard lock{mutex_};
@@ -94,7 +90,7 @@ class ThreadPool {
   void work(Job& job, std::size_t worker) {
     for (std::size_t index = 0; (index = job.next++) < job.count;) {
       try {
-        job.call(job.task, index, worker);
+        job.task(index, worker);
       } catch (...) {
         job.next = job.count;
         const std::lock_guard lock{mutex_};
@@ -121,7 +117,7 @@ class ThreadPool {
     }
   }
 
-  static constexpr int spins = 400;
+  static constexpr int spins = 400;  // yields before a thread sleeps: about as long as waking it would take
 
   std::vector<std::thread> threads_;
   std::size_t started_ = 0;
@@ -144,7 +140,7 @@ class Threads {
   Threads() = default;
   explicit Threads(std::size_t count)
       : workers_(count != 0 ? count : std::max<std::size_t>(1, std::thread::hardware_concurrency())) {
-    if (count > max_count) detail::refuse("threads must be at most %zu", max_count);
+    if (count > max_count) throw std::invalid_argument(detail::concatenate("threads must be at most ", max_count));
     if (workers_ > 1) pool_ = std::make_shared<detail::ThreadPool>(workers_);
   }
 
@@ -170,7 +166,7 @@ class Threads {
  private:
   template <class Task>
   void for_each(std::size_t count, Task task) const {
-    if (pool_ && count > 1) return pool_->run(count, task);
+    if (pool_ && count > 1) return pool_->run(count, std::ref(task));
     for (std::size_t index = 0; index < count; ++index) task(index, std::size_t{0});
   }
 

@@ -13,10 +13,8 @@
 #include <string>
 #include <vector>
 
-#include "bitflock/core/attributes.hpp"
 #include "bitflock/core/error.hpp"
 #include "bitflock/core/random.hpp"
-#include "bitflock/core/vectors.hpp"
 
 namespace bitflock {
 namespace detail {
@@ -118,7 +116,7 @@ class Mask {
 
   Mask() = default;
   explicit Mask(std::size_t size) : size_(size) {
-    if (size > max_bits) detail::refuse("a mask has at most %zu bits", max_bits);
+    if (size > max_bits) throw std::invalid_argument(detail::concatenate("a mask has at most ", max_bits, " bits"));
     clear();
   }
   Mask(std::size_t size, std::initializer_list<std::size_t> indices) : Mask(size) {
@@ -130,13 +128,6 @@ class Mask {
     for (const auto index : indices) set(static_cast<std::size_t>(index));
   }
 
-  // Out of line, since copies of these in every caller would be slow to compile.
-  BITFLOCK_NOINLINE Mask(const Mask&) = default;
-  Mask(Mask&&) noexcept = default;
-  BITFLOCK_NOINLINE Mask& operator=(const Mask&) = default;
-  BITFLOCK_NOINLINE Mask& operator=(Mask&&) noexcept = default;
-  BITFLOCK_NOINLINE ~Mask() = default;
-
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] std::size_t count() const { return count_; }
   [[nodiscard]] Ones ones() const { return Ones{Iterator{*this}}; }
@@ -144,7 +135,8 @@ class Mask {
 
   // Unchecked, like std::vector's.
   bool operator[](std::size_t index) const {
-    return sparse_ ? has_index(index) : (stored()[index / 64] >> index % 64 & 1) != 0;
+    return sparse_ ? std::binary_search(data_.begin(), data_.end(), index)
+                   : (stored()[index / 64] >> index % 64 & 1) != 0;
   }
 
   // set, reset and flip throw std::out_of_range for an index past the end.
@@ -156,7 +148,7 @@ class Mask {
     if (index >= size_ || size_ > always_short) return flip_long(index);
     flip_word(index);
   }
-  BITFLOCK_NOINLINE void clear() {
+  void clear() {
     count_ = 0;
     dense_fingerprint_ = {size_, size_};
     sparse_ = size_ > always_dense;
@@ -185,7 +177,7 @@ class Mask {
     }
   }
   // Takes word_count() words, and ignores their bits past size().
-  BITFLOCK_NOINLINE void assign_words(std::span<const std::uint64_t> words) {
+  void assign_words(std::span<const std::uint64_t> words) {
     std::uint64_t* const own = room_for_words();
     std::copy(words.begin(), words.end(), own);
     if (size_ % 64 != 0) own[size_ / 64] &= (std::uint64_t{1} << size_ % 64) - 1;
@@ -194,17 +186,16 @@ class Mask {
     for (std::size_t position = 0; position < word_count(); ++position) count += detail::count_ones(own[position]);
     count_ = count;
     if (size_ > always_short) dense_fingerprint_ = fingerprint_of_words();
-    if (size_ > always_dense) shrink();
+    if (size_ > always_dense) store_sparsely_if_shorter();
   }
 
   // Replaces `indices` by those at which this mask and another of its size differ, in rising order.
-  BITFLOCK_NOINLINE void differences(const Mask& other, std::vector<std::size_t>& indices) const {
+  void differences(const Mask& other, std::vector<std::size_t>& indices) const {
     indices.clear();
     for (Words a{*this}, b{other}; !a.done() || !b.done();) {
       const std::size_t position = std::min(a.position(), b.position());
       for (std::uint64_t word = a.take(position) ^ b.take(position); word != 0; word &= word - 1) {
-        const std::size_t index = 64 * position + static_cast<std::size_t>(std::countr_zero(word));
-        indices.push_back(index);
+        indices.push_back(64 * position + static_cast<std::size_t>(std::countr_zero(word)));
       }
     }
   }
@@ -229,7 +220,7 @@ class Mask {
   [[nodiscard]] const std::uint64_t* stored() const { return size_ <= 64 ? &word_ : data_.data(); }
   std::uint64_t* room_for_words() {
     if (size_ <= 64) return &word_;
-    if (data_.size() != word_count()) detail::renew(data_, word_count());
+    data_.resize(word_count());
     return data_.data();
   }
 
@@ -251,7 +242,7 @@ class Mask {
     }
   };
 
-  [[nodiscard]] BITFLOCK_NOINLINE detail::Fingerprint fingerprint_of_words() const {
+  [[nodiscard]] detail::Fingerprint fingerprint_of_words() const {
     detail::Fingerprint result{size_, size_};
     for (Words words{*this}; !words.done();) {
       const std::size_t position = words.position();
@@ -260,39 +251,28 @@ class Mask {
     return result;
   }
 
-  // In sparse storage, the number of indices below this one.
-  [[nodiscard]] BITFLOCK_NOINLINE std::size_t place_of(std::uint64_t index) const {
-    return static_cast<std::size_t>(std::lower_bound(data_.data(), data_.data() + count_, index) - data_.data());
-  }
-
-  [[nodiscard]] BITFLOCK_NOINLINE bool has_index(std::size_t index) const {
-    const std::size_t place = place_of(index);
-    return place < count_ && data_[place] == index;
-  }
-
   void flip_word(std::size_t index) {
     const std::uint64_t word = (size_ <= 64 ? word_ : data_[index / 64]) ^= std::uint64_t{1} << index % 64;
     count_ += 2 * static_cast<std::size_t>(word >> index % 64 & 1) - 1;
   }
 
-  BITFLOCK_NOINLINE void flip_long(std::size_t index) {
-    if (index >= size_) detail::refuse<std::out_of_range>("bit %zu is outside a mask of %zu bits", index, size_);
+  void flip_long(std::size_t index) {
+    if (index >= size_) {
+      throw std::out_of_range(detail::concatenate("bit ", index, " is outside a mask of ", size_, " bits"));
+    }
     if (sparse_) return flip_sparse(index);
     dense_fingerprint_.toggle(index / 64, data_[index / 64]);
     flip_word(index);
     dense_fingerprint_.toggle(index / 64, data_[index / 64]);
-    if (size_ > always_dense) shrink();
+    if (size_ > always_dense) store_sparsely_if_shorter();
   }
 
   void flip_sparse(std::uint64_t index) {
-    const std::size_t place = place_of(index);
-    if (place < count_ && data_[place] == index) {
-      std::copy(data_.data() + place + 1, data_.data() + count_, data_.data() + place);
-      data_.pop_back();
+    const auto place = std::lower_bound(data_.begin(), data_.end(), index);
+    if (place != data_.end() && *place == index) {
+      data_.erase(place);
     } else {
-      data_.push_back(index);
-      std::copy_backward(data_.data() + place, data_.data() + count_, data_.data() + count_ + 1);
-      data_[place] = index;
+      data_.insert(place, index);
     }
     count_ = data_.size();
     if (count_ <= word_count()) return;
@@ -302,11 +282,9 @@ class Mask {
   }
 
   // Waits until indices take a quarter of the words' room, so that a mask near the border does not keep converting.
-  void shrink() {
+  void store_sparsely_if_shorter() {
     if (4 * count_ > data_.size()) return;
-    std::vector<std::uint64_t> indices;
-    for (const std::uint64_t index : ones()) indices.push_back(index);
-    data_.swap(indices);
+    data_ = std::vector<std::uint64_t>(ones().begin(), ones().end());
     sparse_ = true;
   }
 

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "bitflock/core/mask.hpp"
-#include "bitflock/core/vectors.hpp"
 
 namespace bitflock::detail {
 
@@ -38,7 +37,7 @@ class ScoreCache {
     }
     while (size < 2 * (entries_.size() + count)) size *= 4;
     if (size == slots_.size()) return;
-    renew(slots_, size);
+    slots_.assign(size, 0);
     for (std::size_t i = 0; i < entries_.size(); ++i) slot(entries_[i].key) = static_cast<std::uint32_t>(i + 1);
   }
 

@@ -13,7 +13,6 @@
 #include "bitflock/core/error.hpp"
 #include "bitflock/core/mask.hpp"
 #include "bitflock/core/random.hpp"
-#include "bitflock/core/vectors.hpp"
 
 namespace bitflock {
 
@@ -46,7 +45,7 @@ class Domain {
     }
     for (const std::size_t bit : space.forbidden) {
       require_option(bit < space.bits, "forbidden holds an index that is not below bits");
-      if (required_[bit]) detail::refuse("bit %zu is required and forbidden", bit);
+      if (required_[bit]) throw std::invalid_argument(detail::concatenate("bit ", bit, " is required and forbidden"));
       allowed_.reset(bit);
     }
     require_option(required_.count() <= max_size_, "required holds more bits than max_size");
@@ -95,7 +94,7 @@ class Domain {
   [[nodiscard]] bool has_free_zero(const Mask& mask) const { return mask.count() < allowed_.count(); }
 
   // A free bit that is set. The mask must have one.
-  BITFLOCK_NOINLINE std::size_t pick_one(const Mask& mask, Stream& stream) const {
+  std::size_t pick_one(const Mask& mask, Stream& stream) const {
     for (int attempt = 0; attempt < attempts; ++attempt) {
       const std::size_t bit = mask.nth_one(stream.below(mask.count()));
       if (!required_[bit]) return bit;
@@ -114,7 +113,7 @@ class Domain {
   }
 
   // A random mask of the given size, or of the nearest size that the limits allow.
-  [[nodiscard]] BITFLOCK_NOINLINE Mask random_mask(std::size_t size, Stream& stream) const {
+  [[nodiscard]] Mask random_mask(std::size_t size, Stream& stream) const {
     Mask mask = required_;
     size = std::clamp(size, min_size_, max_size_);
     const std::size_t ones = size - required_.count();
@@ -128,12 +127,12 @@ class Domain {
   }
 
   // Sets or clears random free bits until the size is within the limits.
-  BITFLOCK_NOINLINE void repair(Mask& mask, Stream& stream) const {
+  void repair(Mask& mask, Stream& stream) const {
     resize(mask, std::clamp(mask.count(), min_size_, max_size_), stream);
   }
 
   // Flips a random free bit, and a second one the other way if the size limits need it.
-  BITFLOCK_NOINLINE void mutate(Mask& mask, Stream& stream) const {
+  void mutate(Mask& mask, Stream& stream) const {
     if (!has_free_one(mask) && !has_free_zero(mask)) return;
     // Under a tight cap nearly every bit is clear, and uniform choice would never shrink a mask.
     const bool clear = stream.below(std::min(free_count(), 2 * capacity() + 1)) < mask.count() - required_.count();
@@ -194,8 +193,8 @@ class Domain {
     const std::size_t count = free_count();
     double sum = 0;
     for (std::size_t rank = 0; rank < count; ++rank) sum += prior_[free_bit(rank)];
-    detail::renew(fills_, count);
-    detail::renew(aliases_, count);
+    fills_.resize(count);
+    aliases_.resize(count);
     for (std::size_t rank = 0; rank < count; ++rank) {
       fills_[rank] = prior_[free_bit(rank)] / sum * static_cast<double>(count);
       aliases_[rank] = rank;
@@ -215,8 +214,7 @@ class Domain {
   // A rank drawn by the prior.
   std::size_t draw(Stream& stream) const {
     const std::size_t rank = stream.below(fills_.size());
-    const std::size_t choices[] = {rank, aliases_[rank]};
-    return choices[stream.uniform() >= fills_[rank] ? 1 : 0];
+    return stream.uniform() < fills_[rank] ? rank : aliases_[rank];
   }
 
   // Sets about `ones` free bits, a word at a time: each binary digit of the density joins one more random word.
@@ -237,13 +235,13 @@ class Domain {
     mask.assign_words({words.data(), count});
   }
 
-  BITFLOCK_NOINLINE static std::size_t pick_difference(const Mask& a, const Mask& b, Stream& stream) {
+  static std::size_t pick_difference(const Mask& a, const Mask& b, Stream& stream) {
     std::vector<std::size_t> choices;
     a.differences(b, choices);
     return choices[stream.below(choices.size())];
   }
 
-  BITFLOCK_NOINLINE void resize(Mask& mask, std::size_t size, Stream& stream) const {
+  void resize(Mask& mask, std::size_t size, Stream& stream) const {
     // Picking bits one at a time is cheapest until few are left to pick from, or very many must go.
     while (mask.count() < size && 8 * (allowed_.count() - mask.count()) > free_count()) {
       mask.set(pick_zero(mask, stream));

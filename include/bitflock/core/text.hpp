@@ -7,8 +7,6 @@
 #include <string>
 #include <string_view>
 
-#include "bitflock/core/attributes.hpp"
-
 namespace bitflock::detail {
 
 constexpr bool is_capital(char c) { return c >= 'A' && c <= 'Z'; }
@@ -20,10 +18,10 @@ inline std::string lower_case(std::string_view text) {
   return lower;
 }
 
-BITFLOCK_NOINLINE inline void append_to(std::string& text, std::string_view part) { text += part; }
-BITFLOCK_NOINLINE inline void append_to(std::string& text, std::size_t number) { text += std::to_string(number); }
+inline void append_to(std::string& text, std::string_view part) { text += part; }
+inline void append_to(std::string& text, std::size_t number) { text += std::to_string(number); }
 
-// Texts and counts as one string. A chain of + would compile to many times the code.
+// Texts and counts as one string.
 template <class... Parts>
 std::string concatenate(const Parts&... parts) {
   std::string text;
