@@ -13,7 +13,9 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <exception>
+#include <iterator>
 #include <mutex>
 #include <optional>
 #include <stdexcept>
@@ -29,6 +31,28 @@
 
 namespace bitflock {
 namespace detail {
+
+inline bool mpi_has_ended() {
+  int ended = 0;
+  MPI_Finalized(&ended);
+  return ended != 0;
+}
+
+// A process can start MPI only once, so it must stay up for any later Mpi.
+inline void start_mpi() {
+  if (mpi_has_ended()) throw std::logic_error("an Mpi cannot be made after MPI_Finalize");
+  int started = 0;
+  int level = 0;
+  MPI_Initialized(&started);
+  if (started == 0) {
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &level);
+    std::atexit([] {
+      if (!mpi_has_ended()) MPI_Finalize();
+    });
+  }
+  MPI_Query_thread(&level);
+  if (level < MPI_THREAD_SERIALIZED) throw std::runtime_error("Mpi needs MPI started with MPI_THREAD_SERIALIZED");
+}
 
 // A task's exception, in a form that can travel.
 struct TaskFailure {
@@ -80,19 +104,13 @@ struct RankReport {
 
 }  // namespace detail
 
-// Every rank makes one, uses it from one thread, and destroys it. It starts and ends MPI, unless the program has
-// started MPI itself, with at least MPI_THREAD_SERIALIZED.
+// Every rank makes one, uses it from one thread, and destroys it. The first starts MPI, which then ends with the
+// program, unless the program has started MPI itself, with at least MPI_THREAD_SERIALIZED.
 class Mpi {
  public:
   // `threads` is for each rank; 0 means one for each core.
   explicit Mpi(std::size_t threads = 1, MPI_Comm communicator = MPI_COMM_WORLD) : threads_(threads) {
-    int started = 0;
-    int level = 0;
-    MPI_Initialized(&started);
-    owns_mpi_ = started == 0;
-    if (owns_mpi_) MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &level);
-    MPI_Query_thread(&level);
-    if (level < MPI_THREAD_SERIALIZED) throw std::runtime_error("Mpi needs MPI started with MPI_THREAD_SERIALIZED");
+    detail::start_mpi();
     MPI_Comm_dup(communicator, &communicator_);
     MPI_Comm_set_errhandler(communicator_, MPI_ERRORS_ARE_FATAL);
     MPI_Comm_rank(communicator_, &rank_);
@@ -127,7 +145,6 @@ class Mpi {
     MPI_Win_unlock_all(window_);
     MPI_Win_free(&window_);
     MPI_Comm_free(&communicator_);
-    if (owns_mpi_) MPI_Finalize();
   }
 
   [[nodiscard]] std::size_t rank() const { return static_cast<std::size_t>(rank_); }
@@ -139,6 +156,15 @@ class Mpi {
   // If a task throws, every rank throws its message as a std::invalid_argument, DataError or std::runtime_error.
   template <std::invocable<std::size_t, std::size_t> Task>
   std::vector<TaskResult<Task>> map(std::size_t count, Task&& task) const {
+    std::vector<TaskResult<Task>> results(count);
+    for_each_result(count, task,
+                    [&](std::size_t index, TaskResult<Task> result) { results[index] = std::move(result); });
+    return results;
+  }
+
+  // Like map, but every rank calls take(index, result) for each task that ended well, even if others threw.
+  template <std::invocable<std::size_t, std::size_t> Task, std::invocable<std::size_t, TaskResult<Task>> Take>
+  void for_each_result(std::size_t count, Task&& task, Take take) const {
     if (mapping_.exchange(true)) throw std::logic_error("Mpi::map cannot be called from one of its own tasks");
     detail::RankReport mine{.count = count};
     const auto attempt = [&](std::size_t index, std::size_t worker) {
@@ -159,14 +185,13 @@ class Mpi {
     });
     mapping_ = false;
 
-    const std::vector<std::string> bytes = combine(exchange(mine), count);
-    std::vector<TaskResult<Task>> results;
-    for (const std::string& item : bytes) {
+    const detail::RankReport all = combine(exchange(mine), count);
+    for (const auto& [index, bytes] : all.results) {
       TaskResult<Task> result{};
-      from_bytes(item, result);
-      results.push_back(std::move(result));
+      from_bytes(bytes, result);
+      take(index, std::move(result));
     }
-    return results;
+    if (all.failure) all.failure->raise();
   }
 
  private:
@@ -215,23 +240,20 @@ class Mpi {
     return reports;
   }
 
-  std::vector<std::string> combine(std::vector<detail::RankReport> reports, std::size_t count) const {
+  detail::RankReport combine(std::vector<detail::RankReport> reports, std::size_t count) const {
     for (const detail::RankReport& report : reports) first_ticket_ += report.tickets;
-    std::vector<std::string> results(count);
-    const detail::TaskFailure* first = nullptr;
+    detail::RankReport all;
     for (std::size_t other = 0; other < reports.size(); ++other) {
       detail::RankReport& report = reports[other];
       if (report.leaving) throw std::runtime_error("rank " + std::to_string(other) + " has left the job");
       if (report.count != count) throw std::runtime_error("the ranks are out of step: all must make the same calls");
-      for (auto& [index, result] : report.results) results[index] = std::move(result);
-      if (report.failure && (first == nullptr || report.failure->index < first->index)) first = &*report.failure;
+      std::move(report.results.begin(), report.results.end(), std::back_inserter(all.results));
+      if (report.failure && (!all.failure || report.failure->index < all.failure->index)) all.failure = report.failure;
     }
-    if (first != nullptr) first->raise();
-    return results;
+    return all;
   }
 
   Threads threads_;
-  bool owns_mpi_ = false;
   MPI_Comm communicator_{};
   MPI_Win window_{};  // holds a counter on rank 0, which only ever grows
   int rank_ = 0;

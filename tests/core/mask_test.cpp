@@ -29,8 +29,21 @@ TEST_CASE("a mask agrees with std::set as it fills and empties") {
     REQUIRE(mask.fingerprint() == rebuilt.fingerprint());
     REQUIRE(changed == std::vector<std::size_t>(changes ? 1 : 0, bit));
     REQUIRE((mask == before) != changes);
+    REQUIRE(mask.count_common(before) == std::min(mask.count(), before.count()));
     before = rebuilt;
   }
+}
+
+TEST_CASE("bools are flags, and numbers are indices") {
+  const bf::Mask expected(6, {1, 4, 5});
+  CHECK(bf::Mask(6, std::vector<bool>{false, true, false, false, true, true}) == expected);
+  CHECK(bf::Mask(6, std::array{false, true, false, false, true, true}) == expected);
+  CHECK(bf::Mask(6, {false, true, false, false, true, true}) == expected);
+  CHECK(bf::Mask(6, std::vector{5, 1, 4, 4}) == expected);
+  CHECK(bf::Mask(2, {0, 1}).count() == 2);
+  CHECK_ERROR("got 2 bools for a mask of 6 bits", bf::Mask(6, std::vector<bool>{true, true}));
+  CHECK_ERROR("give the mask bools", bf::Mask(6, std::vector<std::uint8_t>{0, 1, 0, 0, 1, 1}));
+  CHECK_ERROR("give the mask bools", bf::Mask(6, {0, 1, 0, 0, 1, 1}));
 }
 
 TEST_CASE("masks that differ have different hashes") {

@@ -1,6 +1,7 @@
 #include "bitflock/fitness/size_penalty.hpp"
 
 #include "bitflock/fitness/cross_validation.hpp"
+#include "bitflock/swarm/optimize.hpp"
 #include "support/catch.hpp"
 #include "support/graded.hpp"
 
@@ -12,6 +13,18 @@ TEST_CASE("a size penalty worsens a lambda's score in either direction") {
   CHECK(bf::SizePenalty{ten, 0.5}(mask) == 8.5);
   CHECK(bf::SizePenalty{ten, 0.5, bf::Direction::minimize}(mask) == 11.5);
   CHECK_ERROR("per_bit", bf::SizePenalty(ten, -1));
+}
+
+TEST_CASE("a size penalty costs in the direction of the search") {
+  const auto loss = [](const bf::Mask& mask) { return mask[3] ? 0.0 : 1.0; };
+  const bf::Result lowest = bf::minimize(bf::SizePenalty{loss, 0.01}, 200);
+  CHECK((lowest.best == bf::Mask(200, {3}) && lowest.score == 0.01));
+  CHECK(bf::maximize(bf::SizePenalty{loss, 0.01}, 200).best.count() == 0);
+  CHECK(bf::minimize(bf::SizePenalty{bf::SizePenalty{loss, 0.01}, 0.01}, 200).score == 0.02);
+
+  const bf::SizePenalty stated{loss, 0.01, bf::Direction::minimize};
+  CHECK_ERROR("call minimize", bf::maximize(stated, 200));
+  CHECK_ERROR("opposite", bf::SizePenalty(stated, 0.01, bf::Direction::maximize));
 }
 
 TEST_CASE("a size penalty keeps the direction, the floor and the cut-off of its fitness") {

@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "bitflock/search.hpp"
 #include "bitflock/select/select_features.hpp"
 #include "bitflock/swarm.hpp"
 #include "support/engine_contract.hpp"
@@ -12,13 +13,19 @@ namespace bf = bitflock;
 
 namespace {
 
-// The first executor keeps MPI running for those that the cases make.
 const bf::Mpi& world() {
   static const bf::Mpi mpi;
   return mpi;
 }
 
 }  // namespace
+
+TEST_CASE("an Mpi can follow one that was destroyed") {
+  for (int round = 0; round < 2; ++round) {
+    const bf::Mpi mpi;
+    CHECK(mpi.map(3, [](std::size_t index, std::size_t) { return index; }).back() == 2);
+  }
+}
 
 TEST_CASE("tasks go to the ranks that are free") {
   const bf::Mpi& mpi = world();
@@ -32,7 +39,6 @@ TEST_CASE("tasks go to the ranks that are free") {
 }
 
 TEST_CASE("a search on ranks and threads gives one process's result") {
-  world();
   const bf::Mpi mpi{GENERATE(1U, 2U)};
   const test::AnyFitness fitness{.cuts = true};
   const bf::RunOptions options{.seed = 2, .stop = {.evaluations = 1000}};
@@ -53,6 +59,24 @@ TEST_CASE("rank 0 observes and keeps the checkpoint for all") {
   CHECK(run(options).iterations == 7);
   CHECK(std::filesystem::exists(folder / "run") == (mpi.rank() == 0));
   CHECK(run(options) == unbroken);
+}
+
+TEST_CASE("the calls that any rank finished are kept when the fitness throws") {
+  const bf::Mpi& mpi = world();
+  const test::ScratchFolder folder;
+  const bf::RunOptions options{.stop = {.iterations = 1},
+                               .checkpoint = bf::checkpoint_file(folder / "run", {.verify = false})};
+  const bf::RandomSearch engine;
+  const bf::Mask last = bf::Search{{.bits = 100}, engine}.ask().back();
+  const auto failing = [&](const bf::Mask& mask) {
+    std::this_thread::sleep_for(std::chrono::milliseconds{1});
+    return mask == last ? throw std::runtime_error("the last fails") : 0.0;
+  };
+  CHECK_ERROR("the last fails", bf::maximize(failing, 100, engine, options, mpi));
+  const auto only_last = [&](const bf::Mask& mask) {
+    return mask == last ? 1.0 : throw std::logic_error("paid twice");
+  };
+  CHECK(bf::maximize(only_last, 100, engine, options, mpi).best == last);
 }
 
 TEST_CASE("an exception on one rank reaches every rank") {

@@ -23,6 +23,18 @@ struct NeedsWorkspace {
   }
 };
 
+// Proposes one mask again and again.
+struct OneMask {
+  bf::Mask mask;
+  std::size_t own_evaluations = 0;
+
+  OneMask start(const bf::Domain& /*domain*/, bf::Stream /*stream*/, std::span<const bf::Mask> /*masks*/) const {
+    return *this;
+  }
+  bf::Batch ask(const bf::Budget& /*budget*/) const { return {.masks = {&mask, 1}, .evaluations = own_evaluations}; }
+  void tell(std::span<const bf::Score> /*scores*/) {}
+};
+
 bf::Result rugged_run(const bf::RunOptions& options) { return bf::maximize(test::rugged, 100, {}, options); }
 
 }  // namespace
@@ -50,6 +62,42 @@ TEST_CASE("bad run options are refused by name") {
   CHECK_ERROR("stop.patience", rugged_run({.stop = {.patience = 0}}));
   CHECK_ERROR("stop.seconds", rugged_run({.stop = {.seconds = -1}}));
   CHECK_ERROR("starting_masks[0]", rugged_run({.starting_masks = {bf::Mask(99)}}));
+}
+
+TEST_CASE("the default engine may be left out") {
+  const bf::RunOptions options{.seed = 1};
+  const bf::Result result = rugged_run(options);
+  CHECK(bf::maximize(test::rugged, 100, {.seed = 1}) == result);
+  CHECK(bf::maximize(test::rugged, {.bits = 100}, options) == result);
+  CHECK(bf::maximize(test::rugged, 100, {}) == rugged_run({}));
+  CHECK(bf::minimize(test::rugged, 100, {.particles = 3}) == bf::minimize(test::rugged, 100, bf::GeometricPso{3}));
+}
+
+TEST_CASE("a fitness that states its direction is searched in it, or refused") {
+  struct Loss {
+    double operator()(const bf::Mask& mask) const { return static_cast<double>(mask.count()); }
+    static bf::Direction direction() { return bf::Direction::minimize; }
+  } loss;
+  CHECK(bf::optimize(loss, 20).score == 0);
+  CHECK(bf::minimize(loss, 20).score == 0);
+  CHECK_ERROR("call minimize", bf::maximize(loss, 20));
+  CHECK_ERROR("call minimize", bf::maximize(std::cref(loss), 20));
+  CHECK_FALSE(bf::direction_of(test::rugged));
+  CHECK(bf::optimize(test::rugged, 100) == rugged_run({}));
+}
+
+TEST_CASE("an engine that leaves the space is stopped before the fitness sees its mask") {
+  const bf::Space space{.bits = 8, .min_size = 2, .max_size = 3, .required = {1}, .forbidden = {7}};
+  const test::AnyFitness never{[](const bf::Mask&) -> double { throw std::runtime_error("evaluated"); }};
+  for (const bf::Mask& mask :
+       {bf::Mask(9, {1, 2}), bf::Mask(8, {1}), bf::Mask(8, {0, 1, 2, 3}), bf::Mask(8, {2, 3}), bf::Mask(8, {1, 7})}) {
+    CHECK_ERROR("outside the space", bf::maximize(never, space, OneMask{mask}));
+  }
+}
+
+TEST_CASE("what an engine spends itself counts against the budget") {
+  const bf::Result result = bf::maximize(test::rugged, 8, OneMask{bf::Mask(8), 9}, {.stop = {.evaluations = 100}});
+  CHECK((result.evaluations == 100 && result.iterations == 11));
 }
 
 TEST_CASE("seeds give different runs") {

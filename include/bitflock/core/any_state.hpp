@@ -26,6 +26,7 @@ concept Resumable = requires(const E& engine, StateOf<E>& state, Archive& archiv
   state.serialize(archive);
 };
 
+template <class Answer>
 class AnyState {
  public:
   AnyState() = default;
@@ -34,16 +35,16 @@ class AnyState {
   virtual ~AnyState() = default;
 
   virtual Batch ask(const Budget& budget) = 0;
-  virtual void tell(std::span<const Score> scores) = 0;
+  virtual void tell(std::span<const Answer> answers) = 0;
+  virtual void serialize(Archive& archive) = 0;
   [[nodiscard]] virtual bool finished() const = 0;
   [[nodiscard]] virtual double phase_end() const = 0;
   virtual void next_phase() = 0;
   virtual void report(Result& result) const = 0;
-  virtual void serialize(Archive& archive) = 0;
 };
 
-template <Engine E>
-class HeldState final : public AnyState {
+template <class Answer, EngineFor<Answer> E>
+class HeldState final : public AnyState<Answer> {
  public:
   using State = StateOf<E>;
 
@@ -51,7 +52,10 @@ class HeldState final : public AnyState {
       : state_(engine.start(domain, stream, starting_masks)) {}
 
   Batch ask(const Budget& budget) override { return state_.ask(budget); }
-  void tell(std::span<const Score> scores) override { state_.tell(scores); }
+  void tell(std::span<const Answer> answers) override { state_.tell(answers); }
+  void serialize([[maybe_unused]] Archive& archive) override {
+    if constexpr (Resumable<E>) state_.serialize(archive);
+  }
   [[nodiscard]] bool finished() const override { return is_finished(state_); }
   [[nodiscard]] double phase_end() const override {
     if constexpr (Phased<State>) return state_.phase_end();
@@ -62,9 +66,6 @@ class HeldState final : public AnyState {
   }
   void report([[maybe_unused]] Result& result) const override {
     if constexpr (Phased<State>) state_.report(result);
-  }
-  void serialize([[maybe_unused]] Archive& archive) override {
-    if constexpr (Resumable<E>) state_.serialize(archive);
   }
 
  private:

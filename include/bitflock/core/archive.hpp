@@ -56,6 +56,7 @@ class Archive {
 
   [[nodiscard]] bool reading() const { return reading_; }
   [[nodiscard]] bool at_end() const { return unread_.empty(); }
+  [[nodiscard]] std::string_view unread() const { return unread_; }
   [[nodiscard]] std::string take() { return std::move(written_); }
 
   // For a `serialize` function that checks what it has read.

@@ -1,6 +1,8 @@
 // Hints to the compiler. They change the speed of the code and of compiling it, never a result.
 #pragma once
 
+#include "bitflock/core/strict_math.hpp"
+
 // Makes a function or class a template, so that only programs that use it instantiate what it calls. Without this,
 // every program would spend seconds on the readers, the selection methods and the engines that it never runs.
 #define BITFLOCK_LAZY template <class = void>

@@ -1,140 +1,100 @@
 // Checkpoints: a run saves itself to a file, and resumes from it with the result of an unbroken run.
 #pragma once
 
-#include <array>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <type_traits>
 #include <utility>
 #include <vector>
 
 #include "bitflock/core/archive.hpp"
 #include "bitflock/core/atomic_file.hpp"
-#include "bitflock/core/attributes.hpp"
+#include "bitflock/core/checkpoint_store.hpp"
 #include "bitflock/core/envelope.hpp"
 #include "bitflock/core/error.hpp"
-#include "bitflock/core/options.hpp"
-#include "bitflock/core/run_state.hpp"
 #include "bitflock/core/simd.hpp"
 
 namespace bitflock {
-
-struct CheckpointOptions {
-  double every_seconds = 10;  // it also saves when the run stops
-  // Scores the saved best mask once more, and refuses the file if the fitness has changed. Off with the cache.
-  bool verify = true;
-};
-
 namespace detail {
 
-BITFLOCK_LAZY
-class CheckpointFile {
+// The payload is a checksum of each setting, the name of the vector path, and the body that recorder.hpp writes.
+class CheckpointFile final : public CheckpointStore {
  public:
-  CheckpointFile(std::filesystem::path path, CheckpointOptions options) : path_(std::move(path)), options_(options) {
-    require_option(options.every_seconds >= 0, "every_seconds must not be negative");
+  CheckpointFile(std::filesystem::path path, CheckpointOptions given)
+      : CheckpointStore(given), path_(std::move(path)) {}
+
+  [[nodiscard]] std::optional<SavedRun> load(const RunSettings& settings) const override {
+    require_writable(path_);
+    if (!std::filesystem::is_regular_file(path_)) return std::nullopt;
+    const std::string bytes = read_bytes(path_);
+    const std::uint64_t format = bytes.starts_with(concatenate("bitflock ", kind, "\n", to_bytes(1))) ? 1 : version;
+    Archive reader{unseal(kind, format, bytes)};
+    std::vector<std::uint64_t> sums;
+    std::string path_name;
+    reader(sums, path_name);
+    check_settings(sums, settings, format);
+    return SavedRun{format, format == version && path_name == to_string(vector_path()), std::string(reader.unread())};
   }
 
-  void save(Run& run) const {
-    Archive writer;
-    transfer(run, writer);
-    const std::string heading = to_bytes(settings(run), std::string(to_string(vector_path())));
-    write_atomically(path_, seal(kind, version, heading + writer.take()));
+  void store(const RunSettings& settings, std::string_view body) const override {
+    std::vector<std::uint64_t> sums;
+    for (const Setting& setting : lasting_settings(settings)) sums.push_back(checksum(setting.bytes));
+    write_atomically(path_, seal(kind, version, to_bytes(sums, std::string(to_string(vector_path()))).append(body)));
   }
 
-  void resume(Run& run) const {
-    require_option(!run.engine_settings.empty(), "checkpoint needs an engine with settings() and serialize()");
-    const std::optional<std::string> bytes = once(run, [this]() -> std::optional<std::string> {
-      require_writable(path_);
-      if (!std::filesystem::is_regular_file(path_)) return std::nullopt;
-      return read_bytes(path_);
-    });
-    if (!bytes) return;
-    try {
-      Archive reader{unseal(kind, version, *bytes)};
-      check_settings(run, reader);
-      transfer(run, reader);
-      if (options_.verify && run.options.cache_size > 0 && run.services.score != nullptr) check_fitness(run);
-    } catch (const DataError& error) {
-      throw DataError("cannot resume from checkpoint '" + path_.string() + "': " + error.what());
-    }
-  }
+  [[nodiscard]] std::string name() const override { return path_.string(); }
 
  private:
   static constexpr std::string_view kind = "checkpoint";
-  static constexpr std::uint64_t version = 1;
-  static constexpr std::array setting_names{"direction", "space",          "engine",     "seed",
-                                            "stop",      "starting_masks", "cache_size", "best_by_size"};
+  static constexpr std::uint64_t version = 2;
 
-  template <class Task>
-  static std::invoke_result_t<Task> once(const Run& run, Task task) {
-    if (run.services.sharing == nullptr) return task();
-    std::invoke_result_t<Task> value{};
-    from_bytes(run.services.sharing->bytes([&] { return to_bytes(task()); }), value);
-    return value;
-  }
+  struct Setting {
+    std::string_view name;
+    std::string bytes;
+  };
 
-  // The time limit, the threads and the observer are left out: a resumed run may change them.
-  static std::vector<std::uint64_t> settings(const Run& run) {
-    const auto sum = [](const auto&... values) { return checksum(to_bytes(values...)); };
+  // What a resumed run must share with the saved one. Its stop rules, threads and observer may change.
+  static std::vector<Setting> lasting_settings(const RunSettings& run) {
     const Space& space = run.space;
-    const Stop& stop = run.options.stop;
-    return {sum(run.direction),
-            sum(space.bits, space.min_size, space.max_size, space.required, space.forbidden, space.prior),
-            sum(run.engine_settings),
-            sum(run.options.seed),
-            sum(stop.iterations, stop.evaluations, stop.patience, stop.target),
-            sum(run.options.starting_masks),
-            sum(run.options.cache_size),
-            sum(run.options.best_by_size)};
+    return {
+        {"direction", to_bytes(run.direction)},
+        {"space", to_bytes(space.bits, space.min_size, space.max_size, space.required, space.forbidden, space.prior)},
+        {"seed", to_bytes(run.options.seed)},
+        {"starting_masks", to_bytes(run.options.starting_masks)},
+        {"cache_size", to_bytes(run.options.cache_size)},
+        {"best_by_size", to_bytes(run.options.best_by_size)},
+        {"the kind of fitness", std::string(run.goal)},
+        {"engine", run.engine}};
   }
 
-  static void transfer(Run& run, Archive& archive) {
-    archive(run.ledger, run.stalled, run.idle);
-    run.state->serialize(archive);
-  }
-
-  static void check_settings(const Run& run, Archive& reader) {
-    std::vector<std::uint64_t> saved;
-    std::string saved_path;
-    reader(saved, saved_path);
-    const std::vector<std::uint64_t> current = settings(run);
-    Archive::require(saved.size() == current.size());
-    for (std::size_t i = 0; i < saved.size(); ++i) {
-      if (saved[i] == current[i]) continue;
-      throw DataError(std::string("it was saved with other settings: ") + setting_names[i] + " differs");
+  static void check_settings(std::vector<std::uint64_t> sums, const RunSettings& run, std::uint64_t format) {
+    const std::vector<Setting> settings = lasting_settings(run);
+    if (format == 1) {
+      // Its third and fifth sums are of the engine and the stop rules. Any engine can take over from it.
+      Archive::require(sums.size() == 8);
+      sums = {sums[0], sums[1], sums[3], sums[5], sums[6], sums[7], checksum("score"), checksum(run.engine)};
     }
-    if (saved_path != to_string(vector_path())) {
-      throw DataError("it was saved on the vector path " + saved_path + ", which set_vector_path can choose");
+    Archive::require(sums.size() == settings.size());
+    for (std::size_t i = 0; i < sums.size(); ++i) {
+      if (sums[i] == checksum(settings[i].bytes)) continue;
+      throw DataError(concatenate("it was saved with other settings: ", settings[i].name, " differs"));
     }
-  }
-
-  static void check_fitness(const Run& run) {
-    const Findings& result = run.ledger.findings();
-    if (result.best.size() == 0) return;
-    const double saved = run.direction == Direction::maximize ? result.score : -result.score;
-    const double now = once(run, [&] { return run.services.score(run.services.fitness, result.best); });
-    if (now == saved || std::abs(now - saved) <= 1e-9 * std::abs(saved)) return;
-    throw DataError("the fitness gives its best mask another score now; verify = false accepts that");
   }
 
   std::filesystem::path path_;
-  CheckpointOptions options_;
 };
 
 }  // namespace detail
 
 // For RunOptions::checkpoint. The run resumes from `path` if that file exists. It throws DataError if the file is
-// damaged or comes from other settings, and std::system_error at once if it could not write there.
-BITFLOCK_LAZY
-Checkpoint checkpoint_file(std::filesystem::path path, CheckpointOptions options = {}) {
-  const detail::CheckpointFile<> file{std::move(path), options};
-  return {[file](detail::Run& run) { file.resume(run); }, [file](detail::Run& run) { file.save(run); },
-          options.every_seconds};
+// damaged or comes from other settings or another fitness, and std::system_error at once if it could not write there.
+inline Checkpoint checkpoint_file(std::filesystem::path path, CheckpointOptions options = {}) {
+  detail::require_option(options.every_seconds >= 0, "every_seconds must not be negative");
+  return std::make_shared<const detail::CheckpointFile>(std::move(path), options);
 }
 
 }  // namespace bitflock

@@ -28,6 +28,13 @@ concept Executor = requires(const E& executor, int (*task)(std::size_t index, st
   { executor.map(std::size_t{}, task) } -> std::same_as<std::vector<int>>;
 };
 
+// An executor whose workers are in several processes, as Mpi's are.
+template <class E>
+concept ManyProcesses =
+    Executor<E> && requires(const E& executor, int (*task)(std::size_t, std::size_t), void (*take)(std::size_t, int)) {
+      executor.for_each_result(std::size_t{}, task, take);
+    };
+
 template <class Task>
 using TaskResult = std::remove_cvref_t<std::invoke_result_t<Task&, std::size_t, std::size_t>>;
 

@@ -3,15 +3,28 @@
 
 #include <concepts>
 #include <cstddef>
+#include <functional>
 #include <limits>
+#include <optional>
 #include <type_traits>
 #include <vector>
 
 #include "bitflock/core/mask.hpp"
 
 namespace bitflock {
+namespace detail {
+
+template <class F>
+inline constexpr bool is_reference_wrapper = false;
+template <class F>
+inline constexpr bool is_reference_wrapper<std::reference_wrapper<F>> = true;
+
+}  // namespace detail
 
 enum class Direction { maximize, minimize };
+
+// The factor that makes a better score the higher one.
+constexpr double sign_of(Direction direction) { return direction == Direction::maximize ? 1 : -1; }
 
 // A fitness value. NaN marks an invalid mask. When `exact` is false the fitness stopped early: the true score is
 // `value` or worse, and strictly worse than the threshold that it was given.
@@ -30,6 +43,11 @@ struct Threshold {
   double value = -std::numeric_limits<double>::infinity();
   Direction direction = Direction::maximize;
 
+  // Excludes no score.
+  static constexpr Threshold none(Direction direction) {
+    return {-sign_of(direction) * std::numeric_limits<double>::infinity(), direction};
+  }
+
   [[nodiscard]] constexpr bool excludes(double score) const {
     return direction == Direction::maximize ? score < value : score > value;
   }
@@ -40,6 +58,7 @@ struct Threshold {
 //   f(mask, Threshold) -> Score                 early cut-off
 //   f(mask, workspace&, Threshold) -> Score     both
 //   static constexpr std::size_t min_size       the fewest set bits that it can score
+//   f.direction() -> Direction                  whether higher or lower is better; or an optional of it
 template <class F>
 concept Fitness = requires(F& fitness, const Mask& mask) {
   { fitness(mask) } -> std::convertible_to<double>;
@@ -51,6 +70,20 @@ concept BatchFitness = !Fitness<F> && requires(F& fitness, const std::vector<Mas
   { fitness(masks)[0] } -> std::convertible_to<double>;
   fitness(masks).size();
 };
+
+// The direction that a fitness states, if it does.
+template <class F>
+std::optional<Direction> direction_of([[maybe_unused]] F&& fitness) {
+  if constexpr (requires {
+                  { fitness.direction() } -> std::convertible_to<std::optional<Direction>>;
+                }) {
+    return fitness.direction();
+  } else if constexpr (detail::is_reference_wrapper<std::remove_cvref_t<F>>) {
+    return direction_of(fitness.get());
+  } else {
+    return std::nullopt;
+  }
+}
 
 // The workspace of a fitness that has none.
 struct NoWorkspace {};

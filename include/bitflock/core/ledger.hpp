@@ -1,171 +1,179 @@
-// The accounts of a run: which of an engine's masks need the fitness, and the best found so far. Higher is better here.
+// The accounts of a run: which of an engine's masks need the fitness, what has been spent, and what has been found.
 #pragma once
 
 #include <algorithm>
-#include <cmath>
+#include <concepts>
 #include <cstddef>
-#include <cstdint>
 #include <span>
 #include <stdexcept>
+#include <utility>
 #include <vector>
 
 #include "bitflock/core/engine.hpp"
-#include "bitflock/core/result.hpp"
+#include "bitflock/core/goal.hpp"
+#include "bitflock/core/open_batch.hpp"
+#include "bitflock/core/options.hpp"
 #include "bitflock/core/score_cache.hpp"
-#include "bitflock/core/vectors.hpp"
 
 namespace bitflock::detail {
 
-// The part of a Result that does not depend on the engine.
-struct Findings {
-  Mask best{};
-  double score = worst_score;
-  std::size_t evaluations = 0;
-  std::size_t invalid = 0;
-  std::size_t iterations = 0;
-  std::vector<double> history{};
-  std::vector<ScoredMask> best_by_size{};
-};
-
+// Batches close in the order in which they opened, whenever their answers came. So timing never changes a run.
+template <Goal G>
 class Ledger {
  public:
-  Ledger(std::size_t cache_size, bool by_size) : cache_size_(cache_size), by_size_(by_size) {}
+  using Answer = typename G::Answer;
+  using Open = OpenBatch<Answer>;
 
-  // Turns a batch into at most `room` requests: its distinct masks that the cache cannot answer.
-  void open(const Batch& batch, std::size_t room) {
-    masks_ = batch.masks;
-    if (thresholds_.size() < masks_.size()) {
-      renew(thresholds_, masks_.size());
-      renew(scores_, masks_.size());
+  Ledger(const Domain& domain, const RunOptions& options, Direction direction)
+      : goal(domain, options, direction), domain_(domain), cache_size_(options.cache_size) {}
+
+  G goal;
+  RunCounts counts;
+  std::size_t stalled = 0;  // iterations since the last gain
+  std::size_t idle = 0;     // iterations since the last evaluation
+
+  // Turns a batch into requests, for its distinct masks that the cache cannot answer, as far as the budget goes.
+  Open& open(const Batch& batch, std::size_t evaluations_left) {
+    if (!batch.thresholds.empty() && batch.thresholds.size() != batch.masks.size()) {
+      throw std::logic_error("the engine's batch must have one threshold for each mask, or none");
     }
-    for (std::size_t i = 0; i < masks_.size(); ++i) {
-      thresholds_[i] = batch.thresholds.empty() ? worst_score : std::min(best_like(masks_[i]), batch.thresholds[i]);
+    if (open_count_ == batches_.size()) batches_.emplace_back();
+    Open& opened = batches_[open_count_++];
+    opened.clear();
+    opened.first_id = next_id_;
+    opened.proposed = batch.masks.size();
+    opened.spent_by_engine = batch.evaluations;
+    const std::size_t room = evaluations_left - std::min(evaluations_left, batch.evaluations);
+    if (cache_size_ > 0) cache_.prepare(batch.masks.size(), cache_size_);
+    novel_masks_ = 0;
+    for (std::size_t i = 0; i < batch.masks.size(); ++i) {
+      if (!admit(opened, batch.masks[i], threshold_of(batch, i), room)) break;
     }
-    if (cache_size_ > 0) return consult_cache(room);
-    novel_masks_ = masks_.size();
-    requests_ = masks_.first(std::min(room, masks_.size()));
+    next_id_ += opened.requests.size();
+    under_way_ += opened.requests.size() + opened.spent_by_engine;
+    return opened;
   }
 
-  [[nodiscard]] std::span<const Mask> requests() const { return requests_; }
+  [[nodiscard]] const Domain& domain() const { return domain_; }
+  // Oldest first.
+  [[nodiscard]] std::span<Open> open_batches() { return {batches_.data(), open_count_}; }
+  [[nodiscard]] std::span<const Open> open_batches() const { return {batches_.data(), open_count_}; }
+  [[nodiscard]] std::size_t under_way() const { return under_way_; }  // the open batches' evaluations
   [[nodiscard]] std::size_t novel_masks() const { return novel_masks_; }
-  [[nodiscard]] double threshold(std::size_t request) const { return thresholds_[request]; }
 
-  // Takes the requests' scores, to be multiplied by `sign`, and gives a score for every mask of the batch.
-  std::span<const Score> close(std::span<const Score> answers, double sign) {
-    for (std::size_t i = 0; i < answers.size(); ++i) scores_[i] = record(i, answers[i], sign);
-    std::size_t known = answers.size();
-    if (cache_size_ > 0) {
-      known = sources_.size();
-      // From the last, since a mask's request never comes after the mask.
-      for (std::size_t i = known; i-- > 0;) {
-        ScoreCache::Entry& entry = cache_[sources_[i]];
-        if (entry.request != 0) entry = {entry.key, scores_[entry.request - 1].value, scores_[entry.request - 1].exact};
-        scores_[i] = {entry.value, entry.exact};
-      }
+  // Closes the oldest batch, which must have all its answers, and gives an answer for each of the engine's masks.
+  std::span<const Answer> close() {
+    const Open& batch = batches_.front();
+    bool gain = false;
+    told_.clear();
+    for (std::size_t i = 0; i < batch.requests.size(); ++i) {
+      const Answer& answer = batch.requests[i].answer;
+      const bool valid = is_valid<G>(answer);
+      if (valid && goal.record(batch.mask(i), answer)) gain = true;
+      counts.invalid += valid ? 0 : 1;
+      if (cache_size_ == 0) told_.push_back(valid ? answer : G::no_answer());
     }
-    for (std::size_t i = 0; i < masks_.size(); ++i) {
-      if (i >= known || std::isnan(scores_[i].value)) scores_[i] = no_score;
-    }
-    found_.history.push_back(found_.score);
-    ++found_.iterations;
-    return {scores_.data(), masks_.size()};
+    if (cache_size_ > 0) answer_from_cache(batch);
+    told_.resize(batch.proposed, G::no_answer());
+
+    const std::size_t spent = batch.requests.size() + batch.spent_by_engine;
+    under_way_ -= spent;
+    counts.evaluations += spent;
+    counts.history.push_back(goal.leader().score);
+    ++counts.iterations;
+    stalled = gain ? 0 : stalled + 1;
+    idle = spent > 0 ? 0 : idle + 1;
+    for (std::size_t i = 1; i < open_count_; ++i) std::swap(batches_[i - 1], batches_[i]);
+    --open_count_;
+    return told_;
   }
 
-  [[nodiscard]] const Findings& findings() const { return found_; }
+  // The cache's answer for a mask; null if it has none.
+  const Answer* recall(const Mask& mask) {
+    const auto* entry = cache_.find(mask.fingerprint());
+    return entry != nullptr && entry->request == settled ? &entry->answer : nullptr;
+  }
+
+  // Puts an answer from before this run into the cache.
+  void remember(const Fingerprint& key, const Answer& answer) {
+    cache_.prepare(1, unlimited);
+    if (cache_.find(key) == nullptr) cache_.add(key).answer = answer;
+  }
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(found_.best, found_.score, found_.evaluations, found_.invalid, found_.iterations, found_.history,
-            found_.best_by_size, cache_, novel_masks_);
+    batches_.resize(open_count_);
+    archive(goal, counts, stalled, idle, cache_, novel_masks_, next_id_, under_way_, batches_);
+    open_count_ = batches_.size();
   }
 
  private:
-  // Leaves the requests' thresholds at the front of `thresholds_`.
-  void consult_cache(std::size_t room) {
-    cache_.prepare(masks_.size(), cache_size_);
-    // Old copies stay in place, so that copying into them allocates nothing.
-    if (copies_.size() < masks_.size()) renew(copies_, masks_.size());
-    sources_.clear();
-    novel_masks_ = 0;
-    std::size_t count = 0;
-    for (std::size_t i = 0; i < masks_.size(); ++i) {
-      const std::size_t source = cache_.find_or_add(masks_[i].fingerprint());
-      ScoreCache::Entry& entry = cache_[source];
-      if (entry.request != 0) {
-        thresholds_[entry.request - 1] = std::min(thresholds_[i], thresholds_[entry.request - 1]);
-      } else if (!entry.exact && entry.value >= thresholds_[i]) {
-        if (count == room) break;
-        novel_masks_ += entry.value == -worst_score ? 1 : 0;
-        copies_[count] = masks_[i];
-        thresholds_[count] = thresholds_[i];
-        entry.request = static_cast<std::uint32_t>(++count);
+  static constexpr std::size_t settled = ScoreCache<Answer>::settled;
+  static constexpr bool has_cut_offs = std::same_as<Answer, Score>;
+
+  [[nodiscard]] double threshold_of(const Batch& batch, std::size_t i) const {
+    if constexpr (has_cut_offs) {
+      if (!batch.thresholds.empty()) return std::min(goal.score_to_match(batch.masks[i]), batch.thresholds[i]);
+    }
+    return worst_score;
+  }
+
+  // A score that was cut off is only a bound, which says too little if it reaches the new threshold.
+  static bool suffices([[maybe_unused]] const Answer& known, [[maybe_unused]] double threshold) {
+    if constexpr (has_cut_offs) return known.exact || known.value < threshold;
+    return true;
+  }
+
+  // False if the mask needs a request, and there is no room for one.
+  bool admit(Open& batch, const Mask& mask, double threshold, std::size_t room) {
+    if (!domain_.contains(mask)) {
+      throw std::logic_error("the engine proposed a mask outside the space: Domain's moves keep within it");
+    }
+    if (cache_size_ == 0) {
+      if (batch.requests.size() == room) return false;
+      batch.add(mask, threshold);
+      ++novel_masks_;
+      return true;
+    }
+    const Fingerprint key = mask.fingerprint();
+    auto* entry = cache_.find(key);
+    if (entry == nullptr || (entry->request == settled && !suffices(entry->answer, threshold))) {
+      if (batch.requests.size() == room) return false;
+      if (entry == nullptr) {
+        entry = &cache_.add(key);
+        ++novel_masks_;
       }
-      sources_.push_back(source);
+      entry->request = batch.first_id + batch.requests.size();
+      batch.add(mask, threshold);
+    } else if (batch.holds(entry->request)) {
+      double& shared = batch.requests[entry->request - batch.first_id].threshold;
+      shared = std::min(shared, threshold);
     }
-    requests_ = {copies_.data(), count};
+    batch.keys.push_back(key);
+    return true;
   }
 
-  // The place in best_by_size of the mask's size, or of the next larger one.
-  [[nodiscard]] std::size_t place_by_size(const Mask& mask) const {
-    const std::vector<ScoredMask>& bests = found_.best_by_size;
-    const auto smaller = [&](const ScoredMask& best) { return best.mask.count() < mask.count(); };
-    return static_cast<std::size_t>(std::partition_point(bests.begin(), bests.end(), smaller) - bests.begin());
-  }
-
-  [[nodiscard]] bool has_size_at(std::size_t place, const Mask& mask) const {
-    return place < found_.best_by_size.size() && found_.best_by_size[place].mask.count() == mask.count();
-  }
-
-  // The score that a mask must match to enter the result.
-  [[nodiscard]] double best_like(const Mask& mask) const {
-    if (!by_size_) return found_.score;
-    const std::size_t place = place_by_size(mask);
-    return has_size_at(place, mask) ? found_.best_by_size[place].score : worst_score;
-  }
-
-  Score record(std::size_t request, Score score, double sign) {
-    ++found_.evaluations;
-    score.value *= sign;
-    if (std::isnan(score.value)) {
-      ++found_.invalid;
-      return {score.value};
-    }
-    if (!score.exact) {
-      if (thresholds_[request] == worst_score) {
-        refuse<std::logic_error>("the fitness gave an inexact score, though its threshold excluded none");
+  // A full cache may have forgotten, while this batch was open, an answer that it was to give.
+  void answer_from_cache(const Open& batch) {
+    for (const Fingerprint& key : batch.keys) {
+      auto* entry = cache_.find(key);
+      if (entry != nullptr && batch.holds(entry->request)) {
+        entry->answer = batch.requests[std::exchange(entry->request, settled) - batch.first_id].answer;
       }
-      // All that is sure of a cut-off score is that it lies below the threshold.
-      return {std::nextafter(thresholds_[request], worst_score), false};
+      const bool known = entry != nullptr && entry->request == settled && is_valid<G>(entry->answer);
+      told_.push_back(known ? entry->answer : G::no_answer());
     }
-    const Mask& mask = requests_[request];
-    keep_better(found_.best, found_.score, mask, score);
-    if (by_size_) record_by_size(mask, score);
-    return score;
   }
 
-  BITFLOCK_NOINLINE void record_by_size(const Mask& mask, Score score) {
-    std::vector<ScoredMask>& bests = found_.best_by_size;
-    const std::size_t place = place_by_size(mask);
-    if (!has_size_at(place, mask)) {
-      std::vector<ScoredMask> longer(bests.size() + 1);
-      for (std::size_t i = 0; i < bests.size(); ++i) longer[i < place ? i : i + 1] = std::move(bests[i]);
-      bests.swap(longer);
-    }
-    keep_better(bests[place].mask, bests[place].score, mask, score);
-  }
-
+  Domain domain_;
   std::size_t cache_size_;
-  bool by_size_;
-  Findings found_;
-  ScoreCache cache_;
+  ScoreCache<Answer> cache_;
+  std::vector<Open> batches_;  // those past open_count_ are kept for their memory
+  std::size_t open_count_ = 0;
+  std::size_t next_id_ = 0;
+  std::size_t under_way_ = 0;
   std::size_t novel_masks_ = 0;
-
-  std::span<const Mask> masks_;
-  std::vector<std::size_t> sources_;  // each mask's entry in the cache
-  std::vector<Score> scores_;
-  std::span<const Mask> requests_;  // the first of `masks_`, or with a cache, of `copies_`
-  std::vector<Mask> copies_;
-  std::vector<double> thresholds_;
+  std::vector<Answer> told_;
 };
 
 }  // namespace bitflock::detail

@@ -119,13 +119,27 @@ class Mask {
     if (size > max_bits) throw std::invalid_argument(detail::concatenate("a mask has at most ", max_bits, " bits"));
     clear();
   }
-  Mask(std::size_t size, std::initializer_list<std::size_t> indices) : Mask(size) {
-    for (const std::size_t index : indices) set(index);
-  }
-  template <class Range>
-    requires std::integral<std::iter_value_t<decltype(std::begin(std::declval<Range&>()))>>
-  Mask(std::size_t size, Range&& indices) : Mask(size) {
-    for (const auto index : indices) set(static_cast<std::size_t>(index));
+  Mask(std::size_t size, std::initializer_list<std::size_t> indices) : Mask(size, std::span{indices}) {}
+  template <std::same_as<bool> Flag>
+  Mask(std::size_t size, std::initializer_list<Flag> flags) : Mask(size, std::span{flags}) {}
+  // A range of bools holds a flag for each bit. Other whole numbers are the indices of the set bits.
+  template <class Range, std::integral Item = std::iter_value_t<decltype(std::begin(std::declval<Range&>()))>>
+  Mask(std::size_t size, Range&& items) : Mask(size) {
+    std::size_t length = 0;
+    for (const Item item : items) {
+      if constexpr (std::same_as<Item, bool>) {
+        if (item && length < size) set(length);
+      } else {
+        set(static_cast<std::size_t>(item));
+      }
+      ++length;
+    }
+    if constexpr (std::same_as<Item, bool>) {
+      if (length == size) return;
+      throw std::invalid_argument(detail::concatenate("got ", length, " bools for a mask of ", size, " bits"));
+    } else if (length == size && size > 2 && nth_one(count_ - 1) <= 1) {
+      throw std::invalid_argument("a 0 or 1 for each bit would be read as indices: give the mask bools");
+    }
   }
 
   [[nodiscard]] std::size_t size() const { return size_; }
@@ -198,6 +212,18 @@ class Mask {
         indices.push_back(64 * position + static_cast<std::size_t>(std::countr_zero(word)));
       }
     }
+  }
+
+  // The number of bits that are set both here and in another mask of this size.
+  [[nodiscard]] std::size_t count_common(const Mask& other) const {
+    if (other.sparse_ && !(sparse_ && count_ <= other.count_)) return other.count_common(*this);
+    std::size_t common = 0;
+    if (sparse_) {
+      for (const std::uint64_t index : data_) common += other[index] ? 1 : 0;
+    } else {
+      for (std::size_t i = 0; i < word_count(); ++i) common += detail::count_ones(stored()[i] & other.stored()[i]);
+    }
+    return common;
   }
 
   [[nodiscard]] detail::Fingerprint fingerprint() const {

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <type_traits>
 #include <utility>
@@ -62,15 +63,11 @@ class Observer {
 };
 
 namespace detail {
-struct Run;
+class CheckpointStore;
 }
 
 // Where a run is saved. checkpoint_file makes one; the default saves nothing.
-struct Checkpoint {
-  std::function<void(detail::Run&)> resume{};
-  std::function<void(detail::Run&)> save{};
-  double every_seconds = 0;
-};
+using Checkpoint = std::shared_ptr<const detail::CheckpointStore>;
 
 struct RunOptions {
   std::uint64_t seed = 0;

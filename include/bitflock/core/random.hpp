@@ -8,6 +8,8 @@
 #include <iterator>
 #include <numbers>
 
+#include "bitflock/core/strict_math.hpp"
+
 namespace bitflock {
 namespace detail {
 

@@ -1,18 +1,18 @@
-// The run loop, which joins an engine, a fitness and an executor.
+// Drives a search to its end with a fitness and an executor.
 #pragma once
 
 #include <algorithm>
 #include <cstddef>
 #include <functional>
-#include <memory>
+#include <optional>
 #include <span>
 #include <string>
-#include <type_traits>
 #include <utility>
 #include <vector>
 
 #include "bitflock/core/executor.hpp"
 #include "bitflock/core/fitness.hpp"
+#include "bitflock/core/scorer.hpp"
 #include "bitflock/core/search.hpp"
 
 namespace bitflock::detail {
@@ -20,91 +20,64 @@ namespace bitflock::detail {
 // Stands for Threads{options.threads}.
 struct OwnThreads {};
 
-// A workspace for each worker, in its own allocation, so that two threads do not write to one cache line.
-template <Fitness F, class Workspace = WorkspaceOf<F>>
-class Workspaces {
- public:
-  Workspaces(F& fitness, std::size_t workers) : slots_(workers) {
-    for (std::unique_ptr<Slot>& slot : slots_) slot.reset(new Slot{make_workspace(fitness)});
-  }
-  Workspace& operator[](std::size_t worker) { return slots_[worker]->workspace; }
-
- private:
-  struct alignas(64) Slot {
-    Workspace workspace;
+template <class Answer, class F, Executor X>
+Host<Answer> make_host(Scorer<F, X>& scorer, const X& executor, Direction direction) {
+  Host<Answer> host;
+  host.score = [&scorer, direction](std::span<const Mask> masks) {
+    std::vector<std::optional<Answer>> answers;
+    scorer.score(masks, [&](std::size_t) { return Threshold::none(direction); }, answers);
+    return answers;
   };
-  std::vector<std::unique_ptr<Slot>> slots_;
-};
+  if constexpr (!std::same_as<X, Threads>) {
+    host.broadcast = [&executor](const std::function<std::string()>& task) {
+      return executor.map(1, [&](std::size_t, std::size_t) { return task(); })[0];
+    };
+  }
+  return host;
+}
 
-template <Fitness F>
-class Workspaces<F, NoWorkspace> : NoWorkspace {
- public:
-  Workspaces(F& /*fitness*/, std::size_t /*workers*/) {}
-  NoWorkspace& operator[](std::size_t /*worker*/) { return *this; }
-};
-
-template <Fitness F, Executor X>
-void run_to_end(Search& search, F& fitness, const X& executor) {
-  Workspaces<F> workspaces(fitness, executor.workers());
+// If the fitness throws, the calls that ended well are saved before the exception goes on.
+template <Goal G, class F, Executor X>
+void run_batches(BasicSearch<G>& search, Scorer<F, X>& scorer) {
+  std::vector<std::optional<typename G::Answer>> answers;
   while (!search.done()) {
-    const std::span<const Mask> masks = search.ask();
-    search.tell(executor.map(masks.size(), [&](std::size_t index, std::size_t worker) {
-      return evaluate(fitness, masks[index], workspaces[worker], search.threshold(index));
-    }));
+    try {
+      scorer.score(search.ask(), [&](std::size_t i) { return search.threshold(i); }, answers);
+    } catch (...) {
+      search.tell(answers);
+      search.save();
+      throw;
+    }
+    search.tell(answers);
   }
 }
 
-template <BatchFitness F>
-std::vector<double> score_all(F& fitness, const std::vector<Mask>& masks) {
-  auto scores = fitness(masks);
-  std::vector<double> values(static_cast<std::size_t>(scores.size()));
-  for (decltype(scores.size()) i = 0; i < scores.size(); ++i) values[i] = static_cast<double>(scores[i]);
-  return values;
+template <Goal G, class F, class E, Executor X>
+auto run_engine(Direction direction, F& fitness, Space&& space, const E& engine, RunOptions&& options,
+                const X& executor) {
+  Scorer<F, X> scorer{fitness, executor};
+  BasicSearch<G> search{std::move(space), engine, std::move(options), direction,
+                        make_host<typename G::Answer>(scorer, executor, direction)};
+  run_batches(search, scorer);
+  return search.result();
 }
 
-template <BatchFitness F, Executor X>
-void run_to_end(Search& search, F& fitness, const X& executor) {
-  std::vector<Mask> masks;
-  while (!search.done()) {
-    masks.assign(search.ask().begin(), search.ask().end());
-    search.tell(executor.map(1, [&](std::size_t, std::size_t) { return score_all(fitness, masks); })[0]);
-  }
-}
-
-template <Executor X>
-class SharingBy final : public Sharing {
- public:
-  explicit SharingBy(const X& executor) : executor_(executor) {}
-
-  double number(Search& search, double (*task)(Search&)) const override {
-    return executor_.map(1, [&](std::size_t, std::size_t) { return task(search); })[0];
-  }
-  std::string bytes(const std::function<std::string()>& task) const override {
-    return executor_.map(1, [&](std::size_t, std::size_t) { return task(); })[0];
-  }
-
- private:
-  const X& executor_;
-};
-
-template <class F, Engine E, Executor X>
-Result run(Direction direction, F& fitness, Space&& space, const E& engine, RunOptions&& options, const X& executor,
-           const Sharing* sharing = nullptr) {
+template <Goal G, class F, class E, class X>
+auto run(Direction direction, F& fitness, Space&& space, const E& engine, RunOptions&& options, const X& executor) {
+  require_option(direction_of(fitness).value_or(direction) == direction,
+                 direction == Direction::maximize ? "lower is better for this fitness: call minimize or optimize"
+                                                  : "higher is better for this fitness: call maximize or optimize");
   require_option(space.max_size >= min_size_of<F>, "max_size is below the fewest bits that the fitness can score");
   space.min_size = std::max(space.min_size, min_size_of<F>);
-  F* address = std::addressof(fitness);  // which may be const, or a function's
-  const auto score = [](void* erased, const Mask& mask) {
-    F& own = **static_cast<F**>(erased);
-    if constexpr (Fitness<F>) {
-      return static_cast<double>(own(mask));
-    } else {
-      return score_all(own, {mask}).at(0);
-    }
-  };
-  Search search{
-      std::move(space), engine, std::move(options), direction, {static_cast<void*>(&address), score, sharing}};
-  run_to_end(search, fitness, executor);
-  return search.result();
+  if constexpr (std::same_as<X, OwnThreads>) {
+    const Threads threads{options.threads};
+    return run<G>(direction, fitness, std::move(space), engine, std::move(options), threads);
+  } else if constexpr (requires { engine.with_walkers(fitness, direction, executor); }) {
+    return run_engine<G>(direction, fitness, std::move(space), engine.with_walkers(fitness, direction, executor),
+                         std::move(options), executor);
+  } else {
+    return run_engine<G>(direction, fitness, std::move(space), engine, std::move(options), executor);
+  }
 }
 
 inline Space to_space(const Space& space) { return space; }
@@ -113,26 +86,27 @@ Space to_space(Bits bits) {
   return {.bits = static_cast<std::size_t>(bits)};
 }
 
-// Checks the arguments' types in plain words, before any template can fail on them at length.
+// Says in one line what is wrong with the space or the executor, before any template can fail on it at length.
+template <class S, class X>
+consteval bool check_space_and_executor() {
+  constexpr bool is_space = requires(const S& space) { to_space(space); };
+  constexpr bool is_executor = std::same_as<X, OwnThreads> || Executor<X>;
+  static_assert(is_space, "bitflock: the argument after the fitness must be a number of bits or a bitflock::Space");
+  static_assert(is_executor, "bitflock: the argument after the options must be an executor, such as Threads{4}");
+  return is_space && is_executor;
+}
+
 template <class F, class S, class E, class X>
 Result optimize(Direction direction, F& fitness, const S& space, const E& engine, RunOptions&& options,
                 const X& executor) {
-  if constexpr (!Fitness<F> && !BatchFitness<F>) {
-    static_assert(Fitness<F>,
-                  "bitflock: a fitness must be callable as double(const bitflock::Mask&), or as "
-                  "std::vector<double>(std::span<const bitflock::Mask>)");
-    return {};
-  } else if constexpr (!Engine<E>) {
-    static_assert(Engine<E>, "bitflock: the argument after the space must be an engine; {} is the default one");
-    return {};
-  } else if constexpr (std::same_as<X, OwnThreads>) {
-    const Threads threads{options.threads};
-    return run(direction, fitness, to_space(space), engine, std::move(options), threads);
-  } else if constexpr (std::same_as<X, Threads>) {
-    return run(direction, fitness, to_space(space), engine, std::move(options), executor);
+  constexpr bool is_fitness = Fitness<F> || BatchFitness<F>;
+  static_assert(is_fitness,
+                "bitflock: a fitness must be callable as double(const bitflock::Mask&), or as "
+                "std::vector<double>(std::span<const bitflock::Mask>)");
+  if constexpr (is_fitness && check_space_and_executor<S, X>() && check_engine<E, Score>()) {
+    return run<BestScore>(direction, fitness, to_space(space), engine, std::move(options), executor);
   } else {
-    const SharingBy<X> sharing{executor};
-    return run(direction, fitness, to_space(space), engine, std::move(options), executor, &sharing);
+    return {};
   }
 }
 

@@ -82,12 +82,8 @@ class Domain {
 
   [[nodiscard]] bool contains(const Mask& mask) const {
     if (mask.size() != bits() || mask.count() < min_size_ || mask.count() > max_size_) return false;
-    std::size_t required = 0;
-    for (const std::size_t bit : mask.ones()) {
-      if (!allowed_[bit]) return false;
-      required += required_[bit] ? 1 : 0;
-    }
-    return required == required_.count();
+    return (allowed_.count() == bits() || mask.count_common(allowed_) == mask.count()) &&
+           (required_.count() == 0 || mask.count_common(required_) == required_.count());
   }
 
   [[nodiscard]] bool has_free_one(const Mask& mask) const { return mask.count() > required_.count(); }

@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "bitflock/core/strict_math.hpp"
+
 namespace bitflock::detail {
 
 constexpr bool is_capital(char c) { return c >= 'A' && c <= 'Z'; }

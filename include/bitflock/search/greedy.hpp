@@ -46,9 +46,10 @@ class Greedy::State {
     }
   }
 
-  Batch ask(const Budget& /*budget*/) {
+  Batch ask(const Budget& budget) {
     if (!openings_.empty()) return {openings_};
-    const std::size_t count = std::min(batch_size, choices_.size() - next_);
+    // A choice that the budget had no room for would count as tried, and a resumed run would pass over it.
+    const std::size_t count = std::min({batch_size, choices_.size() - next_, budget.evaluations_left});
     masks_.resize(std::max(count, masks_.size()));
     for (std::size_t i = 0; i < count; ++i) (masks_[i] = base_).flip(choices_[next_ + i]);
     thresholds_.assign(count, best_score_);
