@@ -39,6 +39,12 @@ TEST_CASE("every search engine gives one result on any number of threads", "[thr
   }
 }
 
+TEST_CASE("a search engine keeps one_of, or refuses it") {
+  test::check_groups(test::runner(bf::Evolutionary{}));
+  test::check_groups(test::runner(bf::RandomSearch{}));
+  CHECK_ERROR("one_of", bf::maximize(test::rugged, {.bits = 4, .one_of = {{0, 1}}}, bf::Greedy{}));
+}
+
 TEST_CASE("forward search needs a strict gain and gives ties to the lowest index") {
   const bf::Result result = bf::maximize(weighted({1, 0, 2, -1, 2}), 5, bf::Greedy{});
   CHECK((result.best == bf::Mask(5, {0, 2, 4}) && result.stop_reason == bf::StopReason::finished));

@@ -65,6 +65,20 @@ inline bitflock::Space random_space(bitflock::Stream random) {
   return space;
 }
 
+// Up to four groups on further bits, which may be forbidden or required.
+inline bitflock::Space random_space_with_groups(bitflock::Stream random) {
+  bitflock::Space space = random_space(random.fork(0));
+  if (random.chance(0.2)) space = {};
+  for (std::size_t groups = 1 + random.below(4); groups > 0; --groups) {
+    std::vector<std::size_t>& group = space.one_of.emplace_back(1 + random.below(6));
+    for (std::size_t& bit : group) bit = space.bits++;
+    if (group.size() > 1 && random.chance(0.3)) space.forbidden.push_back(group.front());
+    if (random.chance(0.15)) space.required.push_back(group.back());
+  }
+  if (!space.prior.empty()) space.prior.resize(space.bits, 1);
+  return space;
+}
+
 // Logs every call: each is in the space and counted, and the result is the best and smallest of them.
 inline void check_logged_run(const Runner& run, const bitflock::Space& space, const bitflock::RunOptions& options) {
   const bitflock::Domain domain{space};
@@ -90,6 +104,14 @@ inline void check_limits(const Runner& run) {
     if (seed % 3 == 0) options.starting_masks = {bitflock::Domain{space}.random_mask(random)};
     if (seed % 7 == 0) options.cache_size = seed;
     check_logged_run(run, space, options);
+  }
+}
+
+inline void check_groups(const Runner& run) {
+  for (std::uint64_t seed = 0; seed < 60; ++seed) {
+    CAPTURE(seed);
+    check_logged_run(run, random_space_with_groups(bitflock::Stream{seed}),
+                     {.seed = seed, .stop = {.iterations = 60, .evaluations = 401}});
   }
 }
 

@@ -13,6 +13,7 @@
 
 #include "bitflock/core/archive.hpp"
 #include "bitflock/core/atomic_file.hpp"
+#include "bitflock/core/best_score.hpp"
 #include "bitflock/core/checkpoint_store.hpp"
 #include "bitflock/core/envelope.hpp"
 #include "bitflock/core/error.hpp"
@@ -67,6 +68,7 @@ class CheckpointFile final : public CheckpointStore {
         {"starting_masks", to_bytes(run.options.starting_masks)},
         {"cache_size", to_bytes(run.options.cache_size)},
         {"best_by_size", to_bytes(run.options.best_by_size)},
+        {"one_of", to_bytes(space.one_of)},
         {"the kind of fitness", std::string(run.goal)},
         {"engine", run.engine}};
   }
@@ -76,7 +78,9 @@ class CheckpointFile final : public CheckpointStore {
     if (format == 1) {
       // Its third and fifth sums are of the engine and the stop rules. Any engine can take over from it.
       Archive::require(sums.size() == 8);
-      sums = {sums[0], sums[1], sums[3], sums[5], sums[6], sums[7], checksum("score"), checksum(run.engine)};
+      sums = {sums[0], sums[1], sums[3], sums[5], sums[6], sums[7]};
+      const std::vector<Setting> defaults = lasting_settings({{}, {}, {}, BestScore::name, run.engine});
+      while (sums.size() < defaults.size()) sums.push_back(checksum(defaults[sums.size()].bytes));
     }
     Archive::require(sums.size() == settings.size());
     for (std::size_t i = 0; i < sums.size(); ++i) {

@@ -67,8 +67,9 @@ auto run(Direction direction, F& fitness, Space&& space, const E& engine, RunOpt
   require_option(direction_of(fitness).value_or(direction) == direction,
                  direction == Direction::maximize ? "lower is better for this fitness: call minimize or optimize"
                                                   : "higher is better for this fitness: call maximize or optimize");
-  require_option(space.max_size >= min_size_of<F>, "max_size is below the fewest bits that the fitness can score");
-  space.min_size = std::max(space.min_size, min_size_of<F>);
+  const std::size_t fewest = min_size_of<F> - std::min(min_size_of<F>, space.one_of.size());
+  require_option(space.max_size >= fewest, "max_size is below the fewest bits that the fitness can score");
+  space.min_size = std::max(space.min_size, fewest);
   if constexpr (std::same_as<X, OwnThreads>) {
     const Threads threads{options.threads};
     return run<G>(direction, fitness, std::move(space), engine, std::move(options), threads);

@@ -30,8 +30,8 @@ inline Domain checked_domain(const Space& space, const RunOptions& options) {
   require_option(options.cache_size <= max_cache_size, "cache_size must be at most 2^30");
   for (std::size_t i = 0; i < options.starting_masks.size(); ++i) {
     if (domain.contains(options.starting_masks[i])) continue;
-    throw std::invalid_argument(
-        concatenate("starting_masks[", i, "] breaks the space's bits, min_size, max_size, required or forbidden"));
+    throw std::invalid_argument(concatenate(
+        "starting_masks[", i, "] breaks the space's bits, min_size, max_size, required, forbidden or one_of"));
   }
   return domain;
 }

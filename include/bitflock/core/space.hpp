@@ -7,9 +7,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <utility>
 #include <vector>
 
+#include "bitflock/core/alias_table.hpp"
+#include "bitflock/core/choices.hpp"
 #include "bitflock/core/error.hpp"
 #include "bitflock/core/mask.hpp"
 #include "bitflock/core/random.hpp"
@@ -25,16 +28,19 @@ struct Space {
   std::vector<std::size_t> required{};
   std::vector<std::size_t> forbidden{};
   std::vector<double> prior{};  // one weight for each bit: how readily it is tried. Empty means equal weights.
+  // Exactly one bit of each group is set. Those bits do not count towards min_size and max_size.
+  std::vector<std::vector<std::size_t>> one_of{};
 };
 
-// A checked Space, with random moves that never touch a required or forbidden bit. The other bits are "free".
+// A checked Space, with random moves that keep within it. A bit is "free" unless it is required, forbidden or in a
+// group.
 class Domain {
  public:
   // Throws std::invalid_argument, naming the field, if the space is malformed or holds no mask.
   explicit Domain(const Space& space) : min_size_(space.min_size), max_size_(space.max_size), prior_(space.prior) {
     using detail::require_option;
     require_option(space.bits > 0 && space.bits <= Mask::max_bits, "bits must be from 1 to 2147483647");
-    require_option(max_size_ > 0, "max_size must be at least 1");
+    require_option(max_size_ > 0 || !space.one_of.empty(), "max_size must be at least 1");
     require_option(min_size_ <= max_size_, "min_size exceeds max_size");
     required_ = Mask(space.bits);
     allowed_ = required_;
@@ -48,13 +54,16 @@ class Domain {
       if (required_[bit]) throw std::invalid_argument(detail::concatenate("bit ", bit, " is required and forbidden"));
       allowed_.reset(bit);
     }
-    require_option(required_.count() <= max_size_, "required holds more bits than max_size");
-    require_option(min_size_ <= allowed_.count(), "min_size exceeds the number of bits that may be set");
+    choices_ = detail::Choices{space.one_of, required_, allowed_};
+    min_size_ = std::min(min_size_, space.bits + 1) + space.one_of.size();
+    max_size_ = std::min(max_size_, space.bits) + space.one_of.size();
+    require_option(fixed_count() <= max_size_, "required holds more bits than max_size");
+    require_option(min_size_ <= fixed_count() + free_count(), "min_size exceeds the number of bits that may be set");
     if (has_prior()) scale_prior();
     index_free_bits();
   }
 
-  // The part whose free bits are all set in `part`, which must leave room for min_size().
+  // The part whose free bits are all set in `part`, which must leave room for min_size(). Groups stay whole.
   [[nodiscard]] Domain within(const Mask& part) const {
     Domain smaller = *this;
     for (std::size_t rank = 0; rank < free_count(); ++rank) smaller.allowed_.set(free_bit(rank), part[free_bit(rank)]);
@@ -63,57 +72,81 @@ class Domain {
   }
 
   [[nodiscard]] std::size_t bits() const { return allowed_.size(); }
-  // Both sizes can be reached.
+  // Bounds on mask.count(), so with one bit for each group. Both can be reached.
   [[nodiscard]] std::size_t min_size() const { return min_size_; }
   [[nodiscard]] std::size_t max_size() const { return max_size_; }
   [[nodiscard]] const Mask& required() const { return required_; }
   [[nodiscard]] const Mask& allowed() const { return allowed_; }
 
-  [[nodiscard]] std::size_t free_count() const { return allowed_.count() - required_.count(); }
+  [[nodiscard]] std::size_t free_count() const { return allowed_.count() - required_.count() - choices_.bits(); }
+  // The set bits of any mask that are not free.
+  [[nodiscard]] std::size_t fixed_count() const { return required_.count() + groups().size(); }
+  [[nodiscard]] bool is_free(std::size_t bit) const { return allowed_[bit] && !required_[bit] && !group_of(bit); }
   [[nodiscard]] std::size_t free_bit(std::size_t rank) const { return free_.empty() ? rank : free_[rank]; }
   [[nodiscard]] std::size_t rank_of(std::size_t free_bit) const {
     if (free_.empty()) return free_bit;
     return static_cast<std::size_t>(std::lower_bound(free_.begin(), free_.end(), free_bit) - free_.begin());
   }
   // The most free bits that can be set at once.
-  [[nodiscard]] std::size_t capacity() const { return max_size_ - required_.count(); }
+  [[nodiscard]] std::size_t capacity() const { return max_size_ - fixed_count(); }
 
   [[nodiscard]] bool has_prior() const { return !prior_.empty(); }
+
+  // The groups of one_of that leave a choice, each with the bits that may be chosen.
+  [[nodiscard]] const std::vector<std::vector<std::size_t>>& groups() const { return choices_.groups(); }
+  [[nodiscard]] std::optional<std::size_t> group_of(std::size_t bit) const { return choices_.group_of(bit); }
+  // A group's set bit.
+  [[nodiscard]] std::size_t chosen(const Mask& mask, std::size_t group) const {
+    return *std::ranges::find_if(groups()[group], [&](std::size_t bit) { return mask[bit]; });
+  }
+  // Sets a bit of a group in place of the chosen one.
+  void choose(Mask& mask, std::size_t bit) const {
+    mask.reset(chosen(mask, *group_of(bit)));
+    mask.set(bit);
+  }
+  // A clear bit of a group, drawn evenly.
+  std::size_t pick_alternative(const Mask& mask, std::size_t group, Stream& stream) const {
+    const std::vector<std::size_t>& members = groups()[group];
+    const std::size_t bit = members[stream.below(members.size() - 1)];
+    return mask[bit] ? members.back() : bit;
+  }
 
   [[nodiscard]] bool contains(const Mask& mask) const {
     if (mask.size() != bits() || mask.count() < min_size_ || mask.count() > max_size_) return false;
     return (allowed_.count() == bits() || mask.count_common(allowed_) == mask.count()) &&
-           (required_.count() == 0 || mask.count_common(required_) == required_.count());
+           (required_.count() == 0 || mask.count_common(required_) == required_.count()) && choices_.hold_in(mask);
   }
 
-  [[nodiscard]] bool has_free_one(const Mask& mask) const { return mask.count() > required_.count(); }
-  [[nodiscard]] bool has_free_zero(const Mask& mask) const { return mask.count() < allowed_.count(); }
+  [[nodiscard]] bool has_free_one(const Mask& mask) const { return mask.count() > fixed_count(); }
+  [[nodiscard]] bool has_free_zero(const Mask& mask) const { return mask.count() < fixed_count() + free_count(); }
 
   // A free bit that is set. The mask must have one.
   std::size_t pick_one(const Mask& mask, Stream& stream) const {
     for (int attempt = 0; attempt < attempts; ++attempt) {
       const std::size_t bit = mask.nth_one(stream.below(mask.count()));
-      if (!required_[bit]) return bit;
+      if (!required_[bit] && !group_of(bit)) return bit;
     }
-    return pick_difference(mask, required_, stream);
+    return pick_free(mask, true, stream);
   }
 
   // A free bit that is clear, drawn by the prior. The mask must have one.
   std::size_t pick_zero(const Mask& mask, Stream& stream) const {
     // The later attempts ignore the prior, whose weight may all lie on bits that are set.
     for (int attempt = 0; attempt < 2 * attempts; ++attempt) {
-      const std::size_t bit = free_bit(has_prior() && attempt < attempts ? draw(stream) : stream.below(free_count()));
+      const std::size_t bit =
+          free_bit(has_prior() && attempt < attempts ? ranks_by_prior_.draw(stream) : stream.below(free_count()));
       if (!mask[bit]) return bit;
     }
-    return pick_difference(mask, allowed_, stream);
+    return pick_free(mask, false, stream);
   }
 
   // A random mask of the given size, or of the nearest size that the limits allow.
   [[nodiscard]] Mask random_mask(std::size_t size, Stream& stream) const {
     Mask mask = required_;
     size = std::clamp(size, min_size_, max_size_);
-    const std::size_t ones = size - required_.count();
+    const std::size_t ones = size - fixed_count();
     if (!has_prior() && ones > 4 + mask.word_count()) scatter(mask, ones, stream);
+    choices_.repair(mask, prior_, stream);
     resize(mask, size, stream);
     return mask;
   }
@@ -122,16 +155,20 @@ class Domain {
     return random_mask(min_size_ + stream.below(max_size_ - min_size_ + 1), stream);
   }
 
-  // Sets or clears random free bits until the size is within the limits.
+  // Leaves each group one set bit, and sets or clears random free bits until the size is within the limits.
   void repair(Mask& mask, Stream& stream) const {
+    choices_.repair(mask, prior_, stream);
     resize(mask, std::clamp(mask.count(), min_size_, max_size_), stream);
   }
 
-  // Flips a random free bit, and a second one the other way if the size limits need it.
+  // Switches a group's choice, or flips a random free bit, and a second one the other way if the size limits need it.
   void mutate(Mask& mask, Stream& stream) const {
-    if (!has_free_one(mask) && !has_free_zero(mask)) return;
     // Under a tight cap nearly every bit is clear, and uniform choice would never shrink a mask.
-    const bool clear = stream.below(std::min(free_count(), 2 * capacity() + 1)) < mask.count() - required_.count();
+    const std::size_t places = capacity() == 0 ? 0 : std::min(free_count(), 2 * capacity() + 1);
+    if (places + groups().size() == 0) return;
+    const std::size_t place = stream.below(places + groups().size());
+    if (place >= places) return choose(mask, pick_alternative(mask, place - places, stream));
+    const bool clear = place < mask.count() - fixed_count();
     const bool at_limit = mask.count() == (clear ? min_size_ : max_size_);
     if (!at_limit) {
       mask.flip(clear ? pick_one(mask, stream) : pick_zero(mask, stream));
@@ -143,9 +180,14 @@ class Domain {
   }
 
   // Flips each free bit with the given chance. A cap under half the free bits would turn that into noise, so it then
-  // makes as many mutations as for twice the cap's bits, and one at least.
+  // makes as many mutations as for twice the cap's bits, and one at least. A group switches with that chance for each
+  // of its clear bits.
   void mutate_each(Mask& mask, double chance, Stream& stream) const {
     if (chance == 0) return;
+    for (std::size_t group = 0; group < groups().size(); ++group) {
+      const auto alternatives = static_cast<double>(groups()[group].size() - 1);
+      if (stream.chance(chance * alternatives)) choose(mask, pick_alternative(mask, group, stream));
+    }
     const bool capped = 2 * capacity() < free_count();
     const auto length = static_cast<double>(capped ? 2 * capacity() : free_count());
     const auto gap = [&] { return std::floor(std::log(1 - stream.uniform()) / std::log1p(-chance)); };
@@ -163,7 +205,7 @@ class Domain {
   }
 
  private:
-  static constexpr int attempts = 16;
+  static constexpr int attempts = 16;  // random draws, before all the candidates are listed
 
   void scale_prior() {
     detail::require_option(prior_.size() == bits(), "prior must have one weight for each bit");
@@ -178,39 +220,13 @@ class Domain {
   }
 
   void index_free_bits() {
-    min_size_ = std::max(min_size_, required_.count());
-    max_size_ = std::min(max_size_, allowed_.count());
-    if (free_count() < bits()) allowed_.differences(required_, free_);
-    if (has_prior()) build_aliases();
-  }
-
-  // Walker's alias method: each rank has an equal cell, and gives what its weight does not fill to a heavier rank.
-  void build_aliases() {
-    const std::size_t count = free_count();
-    double sum = 0;
-    for (std::size_t rank = 0; rank < count; ++rank) sum += prior_[free_bit(rank)];
-    fills_.resize(count);
-    aliases_.resize(count);
-    for (std::size_t rank = 0; rank < count; ++rank) {
-      fills_[rank] = prior_[free_bit(rank)] / sum * static_cast<double>(count);
-      aliases_[rank] = rank;
-    }
-    for (std::size_t next = 0, heavy = 0; next < count; ++next) {
-      // A heavy rank that turns light behind `next` is dealt with at once.
-      for (std::size_t light = next; light <= next && fills_[light] < 1 && aliases_[light] == light;) {
-        while (heavy < count && fills_[heavy] < 1) ++heavy;
-        if (heavy == count) return;
-        aliases_[light] = heavy;
-        fills_[heavy] -= 1 - fills_[light];
-        light = heavy;
-      }
-    }
-  }
-
-  // A rank drawn by the prior.
-  std::size_t draw(Stream& stream) const {
-    const std::size_t rank = stream.below(fills_.size());
-    return stream.uniform() < fills_[rank] ? rank : aliases_[rank];
+    min_size_ = std::max(min_size_, fixed_count());
+    max_size_ = std::min(max_size_, fixed_count() + free_count());
+    if (free_count() < bits()) free_ = free_bits(required_, false);
+    if (!has_prior()) return;
+    std::vector<double> weights(free_count());
+    for (std::size_t rank = 0; rank < weights.size(); ++rank) weights[rank] = prior_[free_bit(rank)];
+    ranks_by_prior_ = detail::AliasTable{std::move(weights)};
   }
 
   // Sets about `ones` free bits, a word at a time: each binary digit of the density joins one more random word.
@@ -231,24 +247,29 @@ class Domain {
     mask.assign_words({words.data(), count});
   }
 
-  static std::size_t pick_difference(const Mask& a, const Mask& b, Stream& stream) {
-    std::vector<std::size_t> choices;
-    a.differences(b, choices);
-    return choices[stream.below(choices.size())];
+  // The free bits that are set in a mask, or those that are clear.
+  [[nodiscard]] std::vector<std::size_t> free_bits(const Mask& mask, bool set) const {
+    std::vector<std::size_t> found;
+    mask.differences(set ? required_ : allowed_, found);
+    std::erase_if(found, [this](std::size_t bit) { return group_of(bit).has_value(); });
+    return found;
+  }
+
+  std::size_t pick_free(const Mask& mask, bool set, Stream& stream) const {
+    const std::vector<std::size_t> candidates = free_bits(mask, set);
+    return candidates[stream.below(candidates.size())];
   }
 
   void resize(Mask& mask, std::size_t size, Stream& stream) const {
     // Picking bits one at a time is cheapest until few are left to pick from, or very many must go.
-    while (mask.count() < size && 8 * (allowed_.count() - mask.count()) > free_count()) {
+    while (mask.count() < size && 8 * (fixed_count() + free_count() - mask.count()) > free_count()) {
       mask.set(pick_zero(mask, stream));
     }
     while (mask.count() > size && mask.count() <= size + 32) mask.reset(pick_one(mask, stream));
     if (mask.count() == size) return;
-    std::vector<std::size_t> choices;
-    mask.differences(mask.count() < size ? allowed_ : required_, choices);
-    for (; mask.count() != size; choices.pop_back()) {
-      std::swap(choices[stream.below(choices.size())], choices.back());
-      mask.flip(choices.back());
+    for (auto candidates = free_bits(mask, mask.count() > size); mask.count() != size; candidates.pop_back()) {
+      std::swap(candidates[stream.below(candidates.size())], candidates.back());
+      mask.flip(candidates.back());
     }
   }
 
@@ -258,8 +279,8 @@ class Domain {
   std::size_t max_size_;
   std::vector<std::size_t> free_;  // empty when every bit is free
   std::vector<double> prior_;
-  std::vector<double> fills_;  // by rank
-  std::vector<std::size_t> aliases_;
+  detail::AliasTable ranks_by_prior_;
+  detail::Choices choices_;
 };
 
 }  // namespace bitflock

@@ -64,7 +64,7 @@ class Evolutionary::State {
 
   void cross(Mask& a, Mask& b) {
     if (a == b) return;
-    const std::size_t cut = domain_.free_bit(stream_.below(domain_.free_count()));
+    const std::size_t cut = domain_.allowed().nth_one(stream_.below(domain_.allowed().count()));
     a.differences(b, differences_);
     for (const std::size_t bit : differences_) {
       if (bit <= cut) continue;

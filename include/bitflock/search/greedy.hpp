@@ -35,6 +35,7 @@ class Greedy::State {
         last_size_(backward_ ? domain.min_size() : domain.max_size()),
         base_(backward_ ? domain.allowed() : domain.required()),
         openings_(starting_masks.begin(), starting_masks.end()) {
+    detail::require_option(domain.groups().empty(), "Greedy cannot search a space with one_of");
     if (!openings_.empty()) return;
     const Mask first = base_;
     domain.repair(base_, stream);
