@@ -53,7 +53,7 @@ bf::ReadOptions DataOptions::options() const {
   bf::ReadOptions options{.labels = labels_, .label = label_, .group = group_, .open = bf::open_gzip};
   options.no_groups = no_groups_;
   for (const std::string& name : exclude_) {
-    if (const std::string_view bare = bf::detail::trimmed(name); !bare.empty()) options.exclude.emplace_back(bare);
+    if (const std::string_view bare = bf::trimmed(name); !bare.empty()) options.exclude.emplace_back(bare);
   }
   if (!samples_in_.empty()) options.samples_in = samples_in_ == "rows" ? bf::SamplesIn::rows : bf::SamplesIn::columns;
   if (!cls_codes_.empty()) options.cls_codes = cls_codes_ == "index" ? bf::ClsCodes::index : bf::ClsCodes::appearance;
@@ -63,7 +63,7 @@ bf::ReadOptions DataOptions::options() const {
 bf::Dataset DataOptions::read(const bf::ReadOptions& options) const {
   bf::Reading reading = bf::inspect_dataset(path_, options);
   for (const std::string& text : reading.notes) note(path_ + ": " + text);
-  if (!reading.ignored.empty()) note(path_ + ": not used as features: " + bf::detail::listed(reading.ignored));
+  if (!reading.ignored.empty()) note(path_ + ": not used as features: " + bf::listed(reading.ignored));
   // Without a heading like "class" or the user's word, the choice of the class was the reader's.
   if (reading.data.labelled() && label_.empty() && reading.labels_from != "'class'")
     note("the classes are from " + reading.labels_from);
@@ -87,7 +87,7 @@ bf::Reading DataOptions::inspect() const { return bf::inspect_dataset(path_, opt
 std::vector<std::vector<std::size_t>> read_folds(const std::string& path, const bf::Dataset& data) {
   std::vector<std::vector<std::size_t>> folds = bf::read_folds(path, data.sample_names(), {.open = bf::open_gzip});
   if (folds[0].size() != data.samples()) {
-    throw bf::DataError(path + ": there are folds for " + bf::detail::counted(folds[0].size(), "sample") +
+    throw bf::DataError(path + ": there are folds for " + bf::counted(folds[0].size(), "sample") +
                         ", but the data has " + std::to_string(data.samples()));
   }
   return folds;

@@ -19,7 +19,7 @@ namespace cli {
 namespace {
 
 namespace bf = bitflock;
-using bf::detail::listed;
+using bf::listed;
 
 struct Survey {
   std::size_t missing = 0;
@@ -110,8 +110,7 @@ std::string class_summary(const bf::Dataset& data) {
 
 std::string duplicate_summary(const std::vector<std::vector<std::string>>& duplicates) {
   constexpr std::size_t shown = 4;
-  std::string text =
-      duplicates.empty() ? "none" : bf::detail::counted(duplicates.size(), "set") + " of identical samples: ";
+  std::string text = duplicates.empty() ? "none" : bf::counted(duplicates.size(), "set") + " of identical samples: ";
   for (std::size_t i = 0; i < std::min(duplicates.size(), shown); ++i)
     text += (i > 0 ? "; " : "") + listed(duplicates[i], 3);
   return duplicates.size() > shown ? text + "; ..." : text;

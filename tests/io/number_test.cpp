@@ -1,5 +1,4 @@
 // Number parsing, against the C library's.
-#include <bit>
 #include <cstdio>
 #include <cstdlib>
 #include <locale>
@@ -7,7 +6,7 @@
 #include "bitflock/core/random.hpp"
 #include "io/reading.hpp"
 
-using bf::detail::to_number;
+using bf::to_number;
 
 TEST_CASE("numbers of every length and size round as strtod rounds them") {
   bf::Stream random{5};
@@ -60,24 +59,4 @@ TEST_CASE("reading ignores the global locale") {
   const std::string read = test::read(test::clean_rows);
   std::locale::global(before);
   CHECK(read == test::clean);
-}
-
-TEST_CASE("the path for short numbers takes only what the general one takes, with the same bits") {
-  bf::Stream random{7};
-  constexpr std::string_view letters = "0123456789012345678901234567890123456789..,,--+e /:\xB5\xFF";
-  std::size_t taken = 0;
-  for (int trial = 0; trial < 50'000; ++trial) {
-    std::string text = random.chance(0.3) ? "-" : "";
-    for (std::size_t left = random.below(11); left > 0; --left) text += letters[random.below(letters.size())];
-    const char mark = std::array{'.', ',', '\0'}[trial % 3];
-    const std::string line = text + ";1234567890";
-    bf::detail::Fields fields(line, {';'});
-    double value = 0;
-    if (fields.take_short_numbers(mark, &value, 1) == 0) continue;
-    ++taken;
-    const double expected = to_number(text, mark).value_or(std::nan(""));
-    if (std::bit_cast<std::uint64_t>(value) != std::bit_cast<std::uint64_t>(expected)) FAIL(text);
-    if (fields.rest() != "1234567890") FAIL(text);
-  }
-  CHECK(taken > 10'000);
 }

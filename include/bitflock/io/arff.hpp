@@ -9,7 +9,6 @@
 #include <utility>
 #include <vector>
 
-#include "bitflock/core/attributes.hpp"
 #include "bitflock/data/dataset.hpp"
 #include "bitflock/io/fields.hpp"
 #include "bitflock/io/grid.hpp"
@@ -23,7 +22,6 @@ inline bool is_arff_start(std::string_view line) {
   return same_but_for_case(keyword, "@relation") || same_but_for_case(keyword, "@attribute");
 }
 
-BITFLOCK_LAZY
 class ArffReader {
  public:
   ArffReader(Lines& lines, const ReadOptions& options)
@@ -126,7 +124,12 @@ class ArffReader {
   void add_sparse(Grid& grid, const Line& line) {
     if (!line.text.ends_with('}')) lines_.fail(line.number, "the sparse row lacks its closing brace; it seems cut off");
     grid.add_zeros(line.number);
-    for (const std::size_t column : nominals_) grid.set(column, levels_[column][0], commas);
+    auto nominal = nominals_.begin();
+    const auto fill_below = [&](std::size_t end) {
+      for (; nominal != nominals_.end() && *nominal <= end; ++nominal) {
+        if (*nominal < end) grid.set(*nominal, levels_[*nominal][0], commas);
+      }
+    };
     Fields fields(trimmed(line.text.substr(1, line.text.size() - 2)), commas);
     for (std::size_t least = 0, entry = 0; !fields.rest().empty(); ++entry) {
       const std::string_view index_text = fields.take_word();
@@ -136,14 +139,16 @@ class ArffReader {
                     in_quotes(index_text) + " is not an index in ascending order below " +
                         std::to_string(names_.size()) + ", the number of attributes");
       }
+      fill_below(*index);
       grid.take(*index, fields, commas);
       least = *index + 1;
     }
+    fill_below(names_.size());
   }
 
   // Nominal attributes whose labels are all numbers are features, unless they may be the class: the first, the last, or
   // one named like it. Nothing in the format marks the class.
-  void take(Grid& grid) {
+  void take(const Grid& grid) {
     const Places rows = first_indices(grid.rows());
     const auto coded = [&](std::size_t c) { return std::all_of(levels_[c].begin(), levels_[c].end(), is_number); };
     const bool one_nominal = nominals_.size() == 1;
@@ -172,7 +177,7 @@ class ArffReader {
       }
       table_.annotations.push_back(std::move(annotation));
     }
-    table_.x = grid.take_matrix(rows, features, SamplesIn::rows);
+    table_.x = grid.matrix(rows, features, SamplesIn::rows);
     table_.feature_names = gather(names_, features);
   }
 

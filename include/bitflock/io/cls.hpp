@@ -9,7 +9,6 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "bitflock/core/attributes.hpp"
 #include "bitflock/io/fields.hpp"
 #include "bitflock/io/table.hpp"
 
@@ -25,8 +24,7 @@ inline bool is_cls_start(std::span<const Line> lines) {
 }
 
 // GSEA's reading: the first name goes to whichever label appears first.
-BITFLOCK_LAZY
-Strings names_by_appearance(const Strings& labels, const Strings& names) {
+inline Strings names_by_appearance(const Strings& labels, const Strings& names) {
   std::unordered_map<std::string_view, std::size_t> order;
   Strings named;
   for (const std::string& label : labels) named.push_back(names[order.emplace(label, order.size()).first->second]);
@@ -46,9 +44,8 @@ inline std::optional<Strings> names_by_index(const Strings& labels, const String
   return std::nullopt;
 }
 
-BITFLOCK_LAZY
-Strings name_cls_labels(const Lines& lines, std::size_t line, const Strings& labels, const Strings& names,
-                        const ReadOptions& options) {
+inline Strings name_cls_labels(const Lines& lines, std::size_t line, const Strings& labels, const Strings& names,
+                               const ReadOptions& options) {
   const std::unordered_set<std::string_view> known(names.begin(), names.end());
   if (names.empty() || std::all_of(labels.begin(), labels.end(), [&](auto& label) { return known.contains(label); }))
     return labels;
@@ -69,8 +66,7 @@ Strings name_cls_labels(const Lines& lines, std::size_t line, const Strings& lab
                  " (--cls-codes appearance). Give that option, or write class names in place of the codes");
 }
 
-BITFLOCK_LAZY
-Table read_cls(Lines& lines, const ReadOptions& options) {
+inline Table read_cls(Lines& lines, const ReadOptions& options) {
   const Line count_line = lines.expect("its counts");
   const Strings counts = split_words(count_line.text);
   if (counts.size() != 3)

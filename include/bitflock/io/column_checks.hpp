@@ -8,7 +8,6 @@
 #include <string>
 #include <vector>
 
-#include "bitflock/core/attributes.hpp"
 #include "bitflock/data/dataset.hpp"
 #include "bitflock/io/grid.hpp"
 #include "bitflock/io/roles.hpp"
@@ -17,8 +16,7 @@ namespace bitflock::detail {
 
 // A text column is damaged data, not an annotation, if all of it is like 1,234.5 or 12%, or if it has measurements
 // among texts like "<LOD".
-BITFLOCK_LAZY
-void require_plain_text(const Grid& grid, const Roles<>& roles, std::size_t column) {
+inline void require_plain_text(const Grid& grid, const Roles& roles, std::size_t column) {
   if (roles.heading(column) != Heading::other || (column == 0 && column == roles.name_column())) return;
   std::optional<std::size_t> first;
   bool all_numeric = true;
@@ -58,8 +56,7 @@ struct Strays {
 };
 
 // Both lists of columns are in increasing order.
-BITFLOCK_LAZY
-std::optional<Strays> find_strays(const Places& values, Places texts) {
+inline std::optional<Strays> find_strays(const Places& values, Places texts) {
   if (values.empty()) return std::nullopt;
   std::erase_if(texts, [&](std::size_t column) { return column < values.front() || column > values.back(); });
   if (texts.empty()) return std::nullopt;

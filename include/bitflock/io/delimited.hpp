@@ -8,7 +8,6 @@
 #include <utility>
 #include <vector>
 
-#include "bitflock/core/attributes.hpp"
 #include "bitflock/data/dataset.hpp"
 #include "bitflock/io/column_checks.hpp"
 #include "bitflock/io/grid.hpp"
@@ -31,7 +30,6 @@ inline std::vector<bool> mark_given(const Strings& names, const ReadOptions& opt
   return given;
 }
 
-BITFLOCK_LAZY
 class DelimitedReader {
  public:
   // `sheet` has the ids of the table's sample sheet, or is null. With `all_text`, every cell keeps its spelling.
@@ -211,7 +209,7 @@ class DelimitedReader {
                      " is not a number, like most of this row; remove any row of units or repeated headings");
     }
     require_one_block(features);
-    table_.x = grid_.take_matrix(roles_.rows(), features, SamplesIn::rows);
+    table_.x = grid_.matrix(roles_.rows(), features, SamplesIn::rows);
     table_.feature_names = gather(top_.names, features);
     table_.sample_names = roles_.row_names();
   }
@@ -239,7 +237,7 @@ class DelimitedReader {
         require_annotation(column);
         table_.ignored.push_back(names_[column]);
       } else {
-        table_.framing.push_back(names_[column]);
+        table_.name_headings.push_back(names_[column]);
       }
     }
     if (calls > 0) table_.ignored.push_back(counted(calls, "column") + " of detection calls");
@@ -277,7 +275,7 @@ class DelimitedReader {
       }
       table_.annotations.push_back(std::move(annotation));
     }
-    table_.x = grid_.take_matrix(features, samples, SamplesIn::columns);
+    table_.x = grid_.matrix(features, samples, SamplesIn::columns);
     table_.feature_names = gather(row_names, features);
   }
 
@@ -301,7 +299,7 @@ class DelimitedReader {
   Strings names_;
   std::vector<bool> given_;
   Grid grid_;
-  Roles<> roles_;
+  Roles roles_;
   Table table_;
 };
 

@@ -54,21 +54,6 @@ class Fields {
     return word;
   }
 
-  // Takes fields while they are short numbers, up to `most`, and gives their count. This is the path of nearly every
-  // cell. A field's end is found apart from its digits, so that the processor can work on several numbers at once.
-  std::size_t take_short_numbers(char mark, double* values, std::size_t most) {
-    const char separator = dialect_.separator;
-    const char* p = next_;
-    std::size_t count = 0;
-    for (; count < most && EightBytes::fit(p, end_, 1); ++count) {
-      const char* const stop = p + 1 + EightBytes(p + 1).place_of(separator);
-      if (*stop != separator || !scan_short_number(p, stop, mark, values[count])) break;
-      p = stop + 1;
-    }
-    next_ = p;
-    return count;
-  }
-
   // Takes the next field only if it is a number.
   bool take_number(char mark, double& value) {
     const char* p = next_;
@@ -123,11 +108,8 @@ inline Strings split_fields(std::string_view line, Dialect dialect, std::size_t*
   Strings cells;
   cells.reserve(std::min<std::size_t>(std::count(line.begin(), line.end(), dialect.separator), max_table_side) + 1);
   for (Fields fields(line, dialect); fields.more() && cells.size() <= max_table_side;) {
-    const char* const start = fields.rest().data();
-    double unused = 0;
-    const bool plain = fields.take_short_numbers('.', &unused, 1) == 1;
-    cells.emplace_back(plain ? std::string_view{start, fields.rest().data() - 1} : fields.take());
-    if (numbers != nullptr && (plain || is_number(cells.back()))) ++*numbers;
+    cells.emplace_back(fields.take());
+    if (numbers != nullptr && is_number(cells.back())) ++*numbers;
   }
   return cells;
 }

@@ -9,7 +9,6 @@
 #include <string>
 #include <vector>
 
-#include "bitflock/core/attributes.hpp"
 #include "bitflock/io/arff.hpp"
 #include "bitflock/io/cls.hpp"
 #include "bitflock/io/delimited.hpp"
@@ -22,8 +21,7 @@ namespace bitflock::detail {
 
 enum class Format { delimited, gct, res, cls, arff, libsvm, geo };
 
-BITFLOCK_LAZY
-Format format_starting(std::span<const Line> lines) {
+inline Format format_starting(std::span<const Line> lines) {
   const std::string_view line = lines[0].text;
   if (is_gct_start(line)) return Format::gct;
   if (is_arff_start(line)) return Format::arff;
@@ -44,8 +42,7 @@ inline void skip_comments(Lines& lines) {
 }
 
 // Skips any comments and titles above the format's first line, except above a delimited table, which finds its own top.
-BITFLOCK_LAZY
-Format find_format(Lines& lines) {
+inline Format find_format(Lines& lines) {
   skip_comments(lines);
   const std::vector<Line> preview = lines.preview();
   std::size_t titles = 0;
@@ -65,8 +62,7 @@ Format find_format(Lines& lines) {
   return Format::delimited;
 }
 
-BITFLOCK_LAZY
-Table read_format(Format format, Lines& lines, const ReadOptions& options, const SheetIds* sheet) {
+inline Table read_format(Format format, Lines& lines, const ReadOptions& options, const SheetIds* sheet) {
   switch (format) {
     case Format::gct:
       return read_gct(lines);
@@ -87,15 +83,13 @@ Table read_format(Format format, Lines& lines, const ReadOptions& options, const
 }
 
 // `sheet` has the ids of the file's sample sheet, or is null.
-BITFLOCK_LAZY
-Table read_table(const std::filesystem::path& path, const ReadOptions& options, const SheetIds* sheet) {
+inline Table read_table(const std::filesystem::path& path, const ReadOptions& options, const SheetIds* sheet) {
   Lines lines(path, options);
   return read_format(find_format(lines), lines, options, sheet);
 }
 
 // A file that gives facts about samples. In a delimited one, numbers are facts too, and one lone line is all labels.
-BITFLOCK_LAZY
-Table read_sheet(const std::filesystem::path& path, ReadOptions options) {
+inline Table read_sheet(const std::filesystem::path& path, ReadOptions options) {
   options.expected.reset();
   Lines lines(path, options);
   const Format format = find_format(lines);

@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "bitflock/core/attributes.hpp"
 #include "bitflock/io/fields.hpp"
 #include "bitflock/io/grid.hpp"
 #include "bitflock/io/table.hpp"
@@ -19,12 +18,11 @@ inline bool is_gct_start(std::string_view line) {
 }
 
 // Reads the remaining lines as one gene each. `declared` is the number of them that line `count_line` states.
-inline Grid read_gene_rows(Lines& lines, Dialect dialect, Strings header, std::size_t id_column,
-                           std::size_t first_sample, std::size_t declared, std::size_t count_line, Table& table) {
-  const std::size_t width = header.size();
-  lines.require_size(declared, width, count_line);
-  Grid grid(lines, width, std::move(header));
-  for (std::size_t column = 0; column < first_sample; ++column) grid.keep_as_text(column);
+inline void read_gene_rows(Lines& lines, Dialect dialect, Grid& grid, std::size_t id_column, const Places& samples,
+                           std::size_t declared, std::size_t count_line, Table& table) {
+  lines.require_size(declared, grid.columns(), count_line);
+  for (std::size_t column = 0; column < (samples.empty() ? grid.columns() : samples[0]); ++column)
+    grid.keep_as_text(column);
   while (const std::optional<Line> line = lines.next()) grid.add(*line, dialect);
   if (grid.rows() != declared) {
     lines.fail(count_line, "the file declares " + counted(declared, "row") + ", but holds " +
@@ -32,13 +30,13 @@ inline Grid read_gene_rows(Lines& lines, Dialect dialect, Strings header, std::s
                                ". If the file is whole, correct the count");
   }
   table.samples_in = SamplesIn::columns;
-  table.framing = {grid.names()[id_column]};
-  table.feature_names = grid.column_text(id_column, first_indices(grid.rows()));
-  return grid;
+  table.name_headings = {grid.names()[id_column]};
+  const Places rows = first_indices(grid.rows());
+  table.feature_names = grid.column_text(id_column, rows);
+  table.x = grid.matrix(rows, samples, SamplesIn::columns);
 }
 
-BITFLOCK_LAZY
-Table read_gct(Lines& lines) {
+inline Table read_gct(Lines& lines) {
   const std::string version = split_words(lines.expect("its version").text)[0].substr(1);
   Table table{.format = "GCT " + version};
   const Line count_line = lines.expect("its counts");
@@ -74,8 +72,8 @@ Table read_gct(Lines& lines) {
     facts.add(lines.expect("its last sample annotation"), dialect);
     table.annotations.push_back({facts.text(row, 0), facts.row_text(row, samples)});
   }
-  Grid grid = read_gene_rows(lines, dialect, std::move(header), 0, first_sample, counts[0], count_line.number, table);
-  table.x = grid.take_matrix(first_indices(grid.rows()), samples, SamplesIn::columns);
+  Grid grid(lines, header.size(), header);
+  read_gene_rows(lines, dialect, grid, 0, samples, counts[0], count_line.number, table);
   return table;
 }
 

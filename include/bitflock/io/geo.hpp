@@ -8,7 +8,6 @@
 #include <unordered_map>
 #include <utility>
 
-#include "bitflock/core/attributes.hpp"
 #include "bitflock/io/fields.hpp"
 #include "bitflock/io/grid.hpp"
 #include "bitflock/io/table.hpp"
@@ -23,7 +22,6 @@ inline bool is_geo_start(std::string_view line) {
   return starts_with_geo_key(line, "!Series_") || starts_with_geo_key(line, "!Sample_");
 }
 
-BITFLOCK_LAZY
 class GeoReader {
  public:
   explicit GeoReader(Lines& lines) : lines_(lines) {}
@@ -38,7 +36,7 @@ class GeoReader {
     const Strings header = split_unpadded(line.text, dialect);
     if (header.size() < 2) lines_.fail(line.number, "expected ID_REF and the samples' ids");
     table_.sample_names.assign(header.begin() + 1, header.end());
-    table_.framing = {header[0]};
+    table_.name_headings = {header[0]};
     check_samples(line.number);
 
     Grid grid(lines_, header.size(), header);
@@ -49,7 +47,7 @@ class GeoReader {
     check_rows(grid.rows(), line.number);
     const Places rows = first_indices(grid.rows());
     table_.feature_names = grid.column_text(0, rows);
-    table_.x = grid.take_matrix(rows, places(1, header.size()), SamplesIn::columns);
+    table_.x = grid.matrix(rows, places(1, header.size()), SamplesIn::columns);
     return std::move(table_);
   }
 

@@ -3,13 +3,10 @@
 
 #include <Eigen/Core>
 #include <algorithm>
-#include <array>
-#include <bit>
 #include <cmath>
-#include <cstdint>
+#include <cstddef>
 #include <limits>
-#include <memory>
-#include <numeric>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -33,66 +30,69 @@ inline Places places(std::size_t begin, std::size_t end, std::size_t step = 1) {
   return all;
 }
 
-// A cell takes one double. Text, a missing value, or a number whose spelling matters (the id 007, the class +1) is a
-// NaN whose payload indexes a list of spellings, so a table of numbers costs no more than its matrix.
+// Every cell has a number, which is NaN for text and for a missing value. Text, and a number whose spelling matters
+// (the id 007, the class +1), is also kept in a list beside the numbers, so a numeric table costs only its matrix.
 class Grid {
  public:
   // `names` are the columns' headings for messages, if there are any.
   Grid(const Lines& lines, std::size_t columns, Strings names = {})
-      : lines_(lines), names_(std::move(names)), keep_(columns), texts_(columns), missing_(columns) {
-    for (const std::string_view spelling : missing_spellings) box(spelling, nan);
-  }
+      : lines_(lines), names_(std::move(names)), keep_(columns), texts_(columns), missing_(columns) {}
 
-  // Both come before the first row.
+  // These come before the first row.
   void keep_spelling(std::size_t column) { keep_[column] = Keep::spelling; }
   // For a column that is surely no feature: its numbers also have no say in the decimal mark.
   void keep_as_text(std::size_t column) { keep_[column] = Keep::text; }
+  // For a column that nothing will look at.
+  void discard(std::size_t column) { keep_[column] = Keep::nothing; }
   void set_decimal_mark(char mark) { mark_ = mark; }
 
   // Adds a line that has a field for each column. Further fields must be empty.
   void add(const Line& line, Dialect dialect) {
-    if (runs_.empty()) measure_runs();
-    double* const row = new_row(line.number);
+    add_zeros(line.number);
     const std::size_t width = columns();
     Fields fields(line.text, dialect);
     std::size_t column = 0;
-    while (column < width && fields.more()) {
-      column += fields.take_short_numbers(mark_, row + column, runs_[column]);
-      if (column < width) take(column++, fields, dialect);
-    }
+    while (column < width && fields.more()) take(column++, fields, dialect);
     if (column < width) fail_ragged(line, column, column);
     for (; fields.more(); ++column) {
       if (!fields.take().empty()) fail_ragged(line, split_fields(line.text, dialect).size(), column);
     }
   }
 
-  // Adds a row of zeros, for set() to fill.
-  void add_zeros(std::size_t line) { std::fill_n(new_row(line), columns(), 0.0); }
+  // Adds a row of zeros, for take() and set() to fill from left to right.
+  void add_zeros(std::size_t line) {
+    lines_.require_size(rows() + 1, columns(), line);
+    if (blocks_.empty() || used_in_block_ == column_count(blocks_.back())) {
+      const std::size_t most = 1 + (block_cells / (columns() + 1));
+      blocks_.push_back(fresh_matrix(columns(), std::clamp<std::size_t>(8 * rows(), 1, most)));
+      used_in_block_ = 0;
+    }
+    rows_.push_back({.numbers = column_of(blocks_.back(), used_in_block_++), .first_spelling = spellings_.size()});
+    std::fill_n(rows_.back().numbers, columns(), 0.0);
+    line_numbers_.push_back(line);
+  }
 
   // Sets a cell of the last row to the next field.
   void take(std::size_t column, Fields& fields, Dialect dialect) {
-    if (keep_[column] != Keep::value || !fields.take_number(mark_, rows_.back()[column]))
+    if (keep_[column] != Keep::value || !fields.take_number(mark_, rows_.back().numbers[column]))
       set(column, fields.take(), dialect);
   }
 
   // Sets a cell of the last row.
   void set(std::size_t column, std::string_view text, Dialect dialect) {
-    double& cell = rows_.back()[column];
-    if (text.size() == 1 && is_letter(text[0])) {
-      // Half the cells of a table with detection calls are one of three letters, so each letter is spelled once.
-      double& letter = letters_[static_cast<unsigned char>(text[0])];
-      cell = letter = letter == 0 ? box(text, nan) : letter;
-      count_text(column);
-    } else if (const auto found = std::find(missing_spellings.begin(), missing_spellings.end(), text);
-               found != missing_spellings.end()) {
-      cell = boxed(static_cast<std::size_t>(found - missing_spellings.begin()));
+    if (keep_[column] == Keep::nothing) return;
+    const bool missing = is_missing(text);
+    const std::optional<double> value = missing ? std::nullopt : parse(text, column, dialect);
+    rows_.back().numbers[column] = value.value_or(std::numeric_limits<double>::quiet_NaN());
+    if (missing) {
       ++missing_[column];
-    } else if (const std::optional<double> value = parse(text, column, dialect)) {
-      cell = keep_[column] != Keep::value ? box(text, *value) : *value;
-    } else {
-      cell = box(text, nan);
-      count_text(column);
+    } else if (!value) {
+      ++texts_[column];
+      ++rows_.back().texts;
     }
+    if (keep_[column] == Keep::value && (value || is_missing_label(text))) return;
+    characters_ += text;
+    spellings_.push_back({column, characters_.size()});
   }
 
   std::size_t rows() const { return rows_.size(); }
@@ -100,26 +100,20 @@ class Grid {
   const Strings& names() const { return names_; }
   std::size_t line(std::size_t row) const { return line_numbers_[row]; }
   const std::vector<std::size_t>& line_numbers() const { return line_numbers_; }
-  std::size_t texts_in_row(std::size_t row) const { return row_texts_[row]; }
+  std::size_t texts_in_row(std::size_t row) const { return rows_[row].texts; }
   std::size_t texts_in_column(std::size_t column) const { return texts_[column]; }
   std::size_t numbers_in_column(std::size_t column) const { return rows() - texts_[column] - missing_[column]; }
 
   // NaN for text and for a missing cell.
-  double number(std::size_t row, std::size_t column) const {
-    const double cell = rows_[row][column];
-    return std::isnan(cell) ? spellings_[payload(cell)].value : cell;
-  }
+  double number(std::size_t row, std::size_t column) const { return rows_[row].numbers[column]; }
 
   bool is_text(std::size_t row, std::size_t column) const {
-    return std::isnan(number(row, column)) && payload(rows_[row][column]) >= missing_spellings.size();
+    return std::isnan(number(row, column)) && !is_missing(spelling(row, column));
   }
 
   std::string text(std::size_t row, std::size_t column) const {
-    const double cell = rows_[row][column];
-    if (!std::isnan(cell)) return number_text(cell);
-    const std::size_t index = payload(cell);
-    const std::size_t begin = index == 0 ? 0 : spellings_[index - 1].end;
-    return characters_.substr(begin, spellings_[index].end - begin);
+    const bool spelled = keep_[column] != Keep::value || std::isnan(number(row, column));
+    return spelled ? std::string(spelling(row, column)) : number_text(number(row, column));
   }
 
   Strings column_text(std::size_t column, std::span<const std::size_t> rows) const {
@@ -135,21 +129,13 @@ class Grid {
     return values;
   }
 
-  // The given cells, in increasing order, with one sample a row. Text among them is an error. The grid's cells are
-  // gone afterwards: releasing them on the way lets the matrix reuse their memory.
-  Eigen::MatrixXd take_matrix(std::span<const std::size_t> rows, std::span<const std::size_t> columns, SamplesIn in) {
+  // The given cells, with one sample a row. Text among them is an error.
+  Eigen::MatrixXd matrix(std::span<const std::size_t> rows, std::span<const std::size_t> columns, SamplesIn in) const {
     require_numbers(rows, columns);
     if (in == SamplesIn::columns) {
       Eigen::MatrixXd x = fresh_matrix(columns.size(), rows.size());
-      double* cell = x.data();
-      auto block = blocks_.begin();
-      std::size_t released = 0;
-      for (const std::size_t row : rows) {
-        for (; released + block->cols() <= row; ++block) {
-          released += block->cols();
-          block->resize(0, 0);
-        }
-        for (const std::size_t column : columns) *cell++ = number(row, column);
+      for (std::size_t i = 0; i < rows.size(); ++i) {
+        for (std::size_t j = 0; j < columns.size(); ++j) x(j, i) = number(rows[i], columns[j]);
       }
       return x;
     }
@@ -158,7 +144,7 @@ class Grid {
     for (std::size_t first = 0; first < columns.size(); first += band) {
       const std::size_t last = std::min(first + band, columns.size());
       for (std::size_t i = 0; i < rows.size(); ++i) {
-        for (std::size_t j = first; j < last; ++j) x.data()[j * rows.size() + i] = number(rows[i], columns[j]);
+        for (std::size_t j = first; j < last; ++j) x(i, j) = number(rows[i], columns[j]);
       }
     }
     return x;
@@ -170,47 +156,36 @@ class Grid {
   }
 
  private:
-  static constexpr double nan = std::numeric_limits<double>::quiet_NaN();
-  static constexpr std::uint64_t quiet_bits = 0x7FF8ULL << 48;
+  static constexpr std::size_t block_cells = std::size_t{1} << 20;
 
-  enum class Keep : char { value, spelling, text };
+  enum class Keep : char { value, spelling, text, nothing };
 
-  struct Spelling {
-    std::size_t end;  // in characters_
-    double value;
+  struct Row {
+    double* numbers;  // in a block
+    std::size_t first_spelling;
+    std::size_t texts = 0;
   };
 
-  static double boxed(std::size_t index) { return std::bit_cast<double>(quiet_bits | index); }
-  static std::size_t payload(double cell) { return std::bit_cast<std::uint64_t>(cell) & ~quiet_bits; }
+  struct Spelling {
+    std::size_t column;
+    std::size_t end;  // in characters_, where the next spelling begins
+  };
 
-  double box(std::string_view text, double value) {
-    characters_ += text;
-    spellings_.push_back({characters_.size(), value});
-    return boxed(spellings_.size() - 1);
-  }
+  // A number such as 1,234, whose comma may separate thousands or decimals.
+  struct UnclearComma {
+    std::size_t row;
+    std::size_t column;
+    std::string text;
+  };
 
-  void measure_runs() {
-    runs_.resize(columns() + 1);
-    for (std::size_t c = columns(); c-- > 0;) runs_[c] = keep_[c] == Keep::value ? runs_[c + 1] + 1 : 0;
-  }
-
-  void count_text(std::size_t column) {
-    ++texts_[column];
-    ++row_texts_.back();
-  }
-
-  double* new_row(std::size_t line) {
-    lines_.require_size(rows() + 1, columns(), line);
-    if (free_rows_ == 0) {
-      free_rows_ = std::clamp<std::size_t>(8 * rows(), 1, 1 + (std::size_t{1} << 22) / (columns() + 1));
-      rows_.push_back(blocks_.emplace_back(fresh_matrix(columns(), free_rows_)).data());
-    } else {
-      rows_.push_back(rows_.back() + columns());
-    }
-    --free_rows_;
-    line_numbers_.push_back(line);
-    row_texts_.push_back(0);
-    return rows_.back();
+  // Empty if the cell has none.
+  std::string_view spelling(std::size_t row, std::size_t column) const {
+    const auto last = row + 1 < rows() ? spellings_.begin() + rows_[row + 1].first_spelling : spellings_.end();
+    const auto found = std::partition_point(spellings_.begin() + rows_[row].first_spelling, last,
+                                            [&](const Spelling& cell) { return cell.column < column; });
+    if (found == last || found->column != column) return {};
+    const std::size_t begin = found == spellings_.begin() ? 0 : std::prev(found)->end;
+    return std::string_view(characters_).substr(begin, found->end - begin);
   }
 
   // The first fraction fixes the decimal mark. Outside semicolon files, one like 1,234 may be thousands and fixes none.
@@ -227,22 +202,22 @@ class Grid {
     const std::size_t comma = digits.find(',');
     if (dialect.separator == ';' || digits[0] == '0' || comma == 0 || comma > 3 || digits.size() != comma + 4) {
       mark_ = ',';
-    } else if (doubtful_.text.empty()) {
-      doubtful_ = {rows() - 1, column, std::string(text)};
+    } else if (!unclear_) {
+      unclear_ = {rows() - 1, column, std::string(text)};
     }
     return value;
   }
 
   void require_numbers(std::span<const std::size_t> rows, std::span<const std::size_t> columns) const {
-    if (!doubtful_.text.empty() && mark_ != ',') {
-      fail(doubtful_.row, doubtful_.column,
-           "the comma in " + in_quotes(doubtful_.text) +
+    if (unclear_ && mark_ != ',') {
+      fail(unclear_->row, unclear_->column,
+           "the comma in " + in_quotes(unclear_->text) +
                " may separate thousands or decimals; save the numbers without thousands separators and with points");
     }
-    Places suspects;
-    std::copy_if(columns.begin(), columns.end(), std::back_inserter(suspects), [&](auto c) { return texts_[c] > 0; });
+    Places with_text;
+    std::copy_if(columns.begin(), columns.end(), std::back_inserter(with_text), [&](auto c) { return texts_[c] > 0; });
     for (const std::size_t row : rows) {
-      for (const std::size_t column : suspects) {
+      for (const std::size_t column : with_text) {
         if (is_text(row, column)) fail(row, column, number_fault(text(row, column)));
       }
     }
@@ -258,23 +233,16 @@ class Grid {
   const Lines& lines_;
   Strings names_;
   std::vector<Keep> keep_;
-  std::vector<std::size_t> runs_;  // how many columns in a row, from each one on, keep only values
   std::vector<std::size_t> texts_;
   std::vector<std::size_t> missing_;
-  std::vector<Eigen::MatrixXd> blocks_;
-  std::size_t free_rows_ = 0;
-  std::vector<double*> rows_;
+  std::vector<Eigen::MatrixXd> blocks_;  // of rows, so that growing never copies a cell
+  std::size_t used_in_block_ = 0;
+  std::vector<Row> rows_;
   std::vector<std::size_t> line_numbers_;
-  std::vector<std::size_t> row_texts_;
-  std::vector<Spelling> spellings_;
+  std::vector<Spelling> spellings_;  // by row, and then by column
   std::string characters_;
-  std::array<double, 128> letters_{};
-  char mark_ = '\0';
-  struct {
-    std::size_t row = 0;
-    std::size_t column = 0;
-    std::string text;
-  } doubtful_;
+  char mark_ = '\0';  // the decimal mark, once a fraction has shown it
+  std::optional<UnclearComma> unclear_;
 };
 
 }  // namespace bitflock::detail

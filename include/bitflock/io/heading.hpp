@@ -8,7 +8,6 @@
 #include <unordered_set>
 #include <vector>
 
-#include "bitflock/core/attributes.hpp"
 #include "bitflock/io/fields.hpp"
 #include "bitflock/io/lines.hpp"
 #include "bitflock/io/number.hpp"
@@ -66,15 +65,13 @@ inline bool recurs(std::string_view text, std::span<const TopRow> rows, std::siz
 }
 
 // R's write.table gives the row names no heading.
-BITFLOCK_LAZY
-bool lacks_first_heading(const TopRow& first, std::span<const TopRow> body) {
+inline bool lacks_first_heading(const TopRow& first, std::span<const TopRow> body) {
   return first.cells.size() == first.used && median_of(body, [](auto& row) { return row.used; }) == first.used + 1;
 }
 
 // Whether a line of numbers holds column numbers, as pandas writes them, or whole-number ids: above fractions, or
 // beside the heading of a class.
-BITFLOCK_LAZY
-bool numbers_are_names(const TopRow& first, std::span<const TopRow> body) {
+inline bool numbers_are_names(const TopRow& first, std::span<const TopRow> body) {
   const auto numbers_of = [](const TopRow& row) {
     std::vector<double> numbers;
     for (const std::string& cell : row.cells) {
@@ -96,8 +93,7 @@ bool numbers_are_names(const TopRow& first, std::span<const TopRow> body) {
 }
 
 // Whether an empty first cell is the corner above the rows' names, as opposed to a missing value.
-BITFLOCK_LAZY
-bool corner_heads_ids(const TopRow& first, std::span<const TopRow> body) {
+inline bool corner_heads_ids(const TopRow& first, std::span<const TopRow> body) {
   const Strings below = cells_below(body, 0);
   if (first.numbers == 0 || !mostly_numbers(body, 0)) return first.numbers == 0 || !looks_like_classes(below);
   const auto could_be_ids = [](std::span<const std::string> cells) {
@@ -108,8 +104,7 @@ bool corner_heads_ids(const TopRow& first, std::span<const TopRow> body) {
 }
 
 // In a table of text alone, a heading differs in kind from the ids below it, or is none of the levels below it.
-BITFLOCK_LAZY
-bool heads_text(const TopRow& first, std::span<const TopRow> body) {
+inline bool heads_text(const TopRow& first, std::span<const TopRow> body) {
   if (std::all_of(body.begin(), body.end(), [](const TopRow& row) { return has_digit(row.cell(0)); })) {
     return !has_digit(first.cell(0));
   }
@@ -120,8 +115,7 @@ bool heads_text(const TopRow& first, std::span<const TopRow> body) {
 }
 
 // Whether a heading such as "class" or "id", the name of the user's label, or all of a model's features mark a header.
-BITFLOCK_LAZY
-bool has_known_headings(std::span<const TopRow> rows, const ReadOptions& options) {
+inline bool has_known_headings(std::span<const TopRow> rows, const ReadOptions& options) {
   const Strings& cells = rows[0].cells;
   for (std::size_t column = 0; column < cells.size(); ++column) {
     const std::string& cell = cells[column];
@@ -134,8 +128,7 @@ bool has_known_headings(std::span<const TopRow> rows, const ReadOptions& options
   return std::ranges::all_of(options.expected->names, [&](const std::string& name) { return present.contains(name); });
 }
 
-BITFLOCK_LAZY
-bool is_header(std::span<const TopRow> rows, const ReadOptions& options) {
+inline bool is_header(std::span<const TopRow> rows, const ReadOptions& options) {
   const TopRow& first = rows.front();
   const std::span<const TopRow> body = rows.subspan(1);
   if (body.empty()) return 2 * first.numbers < first.filled;
@@ -162,8 +155,7 @@ bool is_header(std::span<const TopRow> rows, const ReadOptions& options) {
 }
 
 // The place of a header that is plain to see below narrower rows: the details of an export, or a row of group names.
-BITFLOCK_LAZY
-std::size_t find_plain_header(std::span<const TopRow> rows, std::size_t width, const ReadOptions& options) {
+inline std::size_t find_plain_header(std::span<const TopRow> rows, std::size_t width, const ReadOptions& options) {
   for (std::size_t i = 1; i + 1 < rows.size() && i <= 20; ++i) {
     const TopRow& above = rows[i - 1];
     const TopRow& row = rows[i];
@@ -178,8 +170,7 @@ std::size_t find_plain_header(std::span<const TopRow> rows, std::size_t width, c
 }
 
 // The number of rows above the table.
-BITFLOCK_LAZY
-std::size_t count_title_rows(std::span<const TopRow> rows, const ReadOptions& options) {
+inline std::size_t count_title_rows(std::span<const TopRow> rows, const ReadOptions& options) {
   const std::size_t width = median_of(rows.last((rows.size() + 1) / 2), [](auto& row) { return row.filled; });
   const auto is_title = [&](std::size_t i) {
     const TopRow& row = rows[i];
@@ -220,8 +211,7 @@ struct TableTop {
 };
 
 // Reads up to the first row of data. `sheet` has the ids of the table's sample sheet, or is null.
-BITFLOCK_LAZY
-TableTop read_table_top(Lines& lines, const ReadOptions& options, const SheetIds* sheet, bool is_sheet) {
+inline TableTop read_table_top(Lines& lines, const ReadOptions& options, const SheetIds* sheet, bool is_sheet) {
   const std::vector<Line> preview = lines.preview();
   TableTop top{.dialect = find_dialect(preview)};
   if (is_sheet && top.dialect.separator == ' ' && is_label_list(preview)) top.dialect.separator = '\t';

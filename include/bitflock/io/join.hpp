@@ -8,7 +8,6 @@
 #include <utility>
 #include <vector>
 
-#include "bitflock/core/attributes.hpp"
 #include "bitflock/core/error.hpp"
 #include "bitflock/data/dataset.hpp"
 #include "bitflock/io/grid.hpp"
@@ -24,8 +23,7 @@ struct IdMatch {
 };
 
 // An id matches as it is written, or else as loose_id has it.
-BITFLOCK_LAZY
-IdMatch match_ids(const Strings& ids, const Strings& sheet_ids) {
+inline IdMatch match_ids(const Strings& ids, const Strings& sheet_ids) {
   std::unordered_map<std::string, Places> exact;
   std::unordered_map<std::string, Places> loose;
   for (std::size_t row = 0; row < sheet_ids.size(); ++row) {
@@ -46,8 +44,7 @@ IdMatch match_ids(const Strings& ids, const Strings& sheet_ids) {
 }
 
 // Whether a sheet's only ids are the row numbers that R and pandas add, while the samples go by names.
-BITFLOCK_LAZY
-bool only_numbers_rows(const Table& sheet, const Strings& ids) {
+inline bool only_numbers_rows(const Table& sheet, const Strings& ids) {
   const auto is_row_number = [](const Annotation& column) {
     return column.kind != Annotation::Kind::identifier || (column.name.empty() && numbers_rows(column.values));
   };
@@ -56,7 +53,6 @@ bool only_numbers_rows(const Table& sheet, const Strings& ids) {
 }
 
 // The sheet's row for each sample: by id if both sides have ids, and by position only if one has none.
-BITFLOCK_LAZY
 class Join {
  public:
   Join(const std::vector<const Strings*>& ids, std::size_t samples, const std::string& data_name, const Table& sheet,

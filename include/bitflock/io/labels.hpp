@@ -8,7 +8,6 @@
 #include <utility>
 #include <vector>
 
-#include "bitflock/core/attributes.hpp"
 #include "bitflock/core/error.hpp"
 #include "bitflock/data/dataset.hpp"
 #include "bitflock/io/grid.hpp"
@@ -41,12 +40,11 @@ inline Places places_without(std::size_t count, const Places& dropped) {
   return kept;
 }
 
-BITFLOCK_LAZY
-void drop_features(Table& table, const Places& dropped) {
+inline void drop_features(Table& table, const Places& dropped) {
   if (dropped.empty()) return;
   const Places kept = places_without(table.x.cols(), dropped);
   for (std::size_t i = 0; i < kept.size(); ++i) {
-    if (kept[i] != i) std::copy_n(column_of(table.x, kept[i]), table.samples(), column_of(table.x, i));
+    if (kept[i] != i) table.x.col(i) = table.x.col(kept[i]);
   }
   table.x.conservativeResize(Eigen::NoChange, kept.size());
   table.feature_names = gather(table.feature_names, kept);
@@ -79,8 +77,7 @@ inline void set_feature_aside(Table& table, const std::string& name) {
 }
 
 // Leaves out the features, annotations or samples of these names. Gives the names that match nothing.
-BITFLOCK_LAZY
-Strings exclude_names(Table& table, const Strings& names) {
+inline Strings exclude_names(Table& table, const Strings& names) {
   Places features;
   Places samples;
   Strings unknown;
@@ -88,7 +85,8 @@ Strings exclude_names(Table& table, const Strings& names) {
   for (const std::string& name : names) {
     const Places facts = find_name(annotations, name);
     for (const std::size_t place : facts) table.annotations[place].kind = Annotation::Kind::excluded;
-    if (!facts.empty() || !find_name(table.ignored, name).empty() || !find_name(table.framing, name).empty()) continue;
+    if (!facts.empty() || !find_name(table.ignored, name).empty() || !find_name(table.name_headings, name).empty())
+      continue;
     Places found = find_feature(table, name);
     Places& dropped = found.empty() ? samples : features;
     if (found.empty()) found = find_name(table.sample_names, name);
@@ -118,8 +116,7 @@ inline bool is_design(const std::string& heading) {
 
 // The annotations that could be the class: those that the format or a name such as "class" marks, or else those whose
 // values repeat, or else those with a name such as "diagnosis", which may have one value in a file of new samples.
-BITFLOCK_LAZY
-Annotations class_candidates(const Table& table, const Annotation* group) {
+inline Annotations class_candidates(const Table& table, const Annotation* group) {
   const auto those = [&](auto&& test) {
     Annotations found = open_annotations(table, group);
     std::erase_if(found, [&](const Annotation* annotation) { return !test(*annotation); });
@@ -146,9 +143,7 @@ inline std::string described(const Annotations& annotations) {
   return annotations.size() > most ? list + " and others" : list;
 }
 
-inline bool holds_codes(const Table& table, std::size_t feature) {
-  return looks_like_codes({column_of(table.x, feature), table.samples()});
-}
+inline bool holds_codes(const Table& table, std::size_t feature) { return looks_like_codes(table.values_of(feature)); }
 
 // The first and last feature, if they hold codes unlike their neighbours, under names unlike a gene's.
 inline Strings outer_codes(const Table& table) {

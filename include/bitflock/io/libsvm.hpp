@@ -10,7 +10,6 @@
 #include <string>
 #include <vector>
 
-#include "bitflock/core/attributes.hpp"
 #include "bitflock/io/grid.hpp"
 #include "bitflock/io/lines.hpp"
 #include "bitflock/io/number.hpp"
@@ -32,7 +31,6 @@ inline bool is_libsvm_start(std::string_view line) {
                       : next.starts_with('#') || next.find(':') != std::string_view::npos;
 }
 
-BITFLOCK_LAZY
 class LibsvmReader {
  public:
   LibsvmReader(Lines& lines, const ReadOptions& options) : lines_(lines), expected_(options.expected) {}

@@ -8,7 +8,6 @@
 #include <string>
 #include <utility>
 
-#include "bitflock/core/attributes.hpp"
 #include "bitflock/data/dataset.hpp"
 #include "bitflock/io/grid.hpp"
 #include "bitflock/io/roles.hpp"
@@ -23,8 +22,7 @@ struct Orientation {
 };
 
 // The first or last column of a table without a header, if it alone of the two holds codes and its neighbour does not.
-BITFLOCK_LAZY
-std::optional<std::size_t> find_code_column(const Grid& grid, const Roles<>& roles) {
+inline std::optional<std::size_t> find_code_column(const Grid& grid, const Roles& roles) {
   const Places values = roles.columns(Role::values);
   if (!grid.names().empty() || values.empty()) return std::nullopt;
   const bool first = roles.holds_codes(values.front());
@@ -35,8 +33,7 @@ std::optional<std::size_t> find_code_column(const Grid& grid, const Roles<>& rol
 }
 
 // Whether a row's name and values mark it as a fact about the samples, such as "class,0,0,1,1".
-BITFLOCK_LAZY
-bool is_code_row(const Grid& grid, const Roles<>& roles, std::size_t row, const Places& columns) {
+inline bool is_code_row(const Grid& grid, const Roles& roles, std::size_t row, const Places& columns) {
   if (roles.row_names().empty()) return false;
   const Heading kind = heading_kind(roles.row_names()[row]);
   if (kind != Heading::label && kind != Heading::category && kind != Heading::nuisance) return false;
@@ -44,10 +41,9 @@ bool is_code_row(const Grid& grid, const Roles<>& roles, std::size_t row, const 
   return kind == Heading::label || (!could_be_gene && looks_like_classes(grid.row_text(row, columns)));
 }
 
-BITFLOCK_LAZY
 class OrientationFinder {
  public:
-  OrientationFinder(const Grid& grid, const Strings& names, const Roles<>& roles, const ReadOptions& options,
+  OrientationFinder(const Grid& grid, const Strings& names, const Roles& roles, const ReadOptions& options,
                     const SheetIds* sheet)
       : grid_(grid),
         names_(names),
@@ -162,7 +158,7 @@ class OrientationFinder {
 
   const Grid& grid_;
   const Strings& names_;
-  const Roles<>& roles_;
+  const Roles& roles_;
   const ReadOptions& options_;
   const SheetIds* sheet_;
   Places values_;

@@ -9,7 +9,6 @@
 #include <utility>
 #include <vector>
 
-#include "bitflock/core/attributes.hpp"
 #include "bitflock/core/error.hpp"
 #include "bitflock/data/dataset.hpp"
 #include "bitflock/io/design.hpp"
@@ -23,7 +22,6 @@
 namespace bitflock {
 namespace detail {
 
-BITFLOCK_LAZY
 class DatasetReader {
  public:
   DatasetReader(const std::filesystem::path& path, const ReadOptions& options)
@@ -220,21 +218,19 @@ class DatasetReader {
   std::string name_;
   std::optional<Table> sheet_;
   Table table_;
-  std::optional<Join<>> join_;
+  std::optional<Join> join_;
 };
 
 }  // namespace detail
 
 // As read_dataset, with an account of how the file was understood. Unless the options are those for training or for
 // prediction, a file without features, such as a sample sheet, is read too.
-BITFLOCK_LAZY
-Reading inspect_dataset(const std::filesystem::path& path, const ReadOptions& options = {}) {
+inline Reading inspect_dataset(const std::filesystem::path& path, const ReadOptions& options = {}) {
   return detail::DatasetReader(path, options).read(options.require_labels || options.expected);
 }
 
 // Throws DataError, with the file, the place and the cause, if the file is damaged or can be read in more than one way.
-BITFLOCK_LAZY
-Dataset read_dataset(const std::filesystem::path& path, const ReadOptions& options = {}) {
+inline Dataset read_dataset(const std::filesystem::path& path, const ReadOptions& options = {}) {
   return detail::DatasetReader(path, options).read(true).data;
 }
 

@@ -7,7 +7,6 @@
 #include <string>
 #include <vector>
 
-#include "bitflock/core/attributes.hpp"
 #include "bitflock/core/error.hpp"
 #include "bitflock/io/formats.hpp"
 #include "bitflock/io/join.hpp"
@@ -17,10 +16,9 @@ namespace bitflock {
 
 // Each sample's fold, one vector a repeat. Given the names of the data's samples, a file that has ids is joined by
 // them.
-BITFLOCK_LAZY
-std::vector<std::vector<std::size_t>> read_folds(const std::filesystem::path& path,
-                                                 const std::vector<std::string>& sample_names = {},
-                                                 const ReadOptions& options = {}) {
+inline std::vector<std::vector<std::size_t>> read_folds(const std::filesystem::path& path,
+                                                        const std::vector<std::string>& sample_names = {},
+                                                        const ReadOptions& options = {}) {
   using detail::Annotation;
   const std::string file = path.string();
   detail::Table sheet = detail::read_sheet(path, {.max_cells = options.max_cells, .open = options.open});
@@ -40,7 +38,7 @@ std::vector<std::vector<std::size_t>> read_folds(const std::filesystem::path& pa
   sheet.annotations = std::move(ids);
   sheet.sample_names.clear();
 
-  std::optional<detail::Join<>> join;
+  std::optional<detail::Join> join;
   if (!sample_names.empty()) join.emplace(std::vector{&sample_names}, sample_names.size(), "the data", sheet, file);
   std::vector<std::vector<std::size_t>> folds;
   for (Annotation& repeat : repeats) {

@@ -6,7 +6,6 @@
 #include <span>
 #include <string>
 
-#include "bitflock/core/attributes.hpp"
 #include "bitflock/io/fields.hpp"
 #include "bitflock/io/gct.hpp"
 #include "bitflock/io/grid.hpp"
@@ -27,8 +26,7 @@ inline bool is_res_start(std::span<const Line> lines) {
   return header.size() == 3 ? starts_with_any_case(header[0], "desc") : header.size() > 4 && header[3].empty();
 }
 
-BITFLOCK_LAZY
-Table read_res(Lines& lines) {
+inline Table read_res(Lines& lines) {
   Table table{.format = "RES"};
   const Dialect dialect = find_dialect(lines.preview());
   const Line header_line = lines.expect("its header");
@@ -47,8 +45,9 @@ Table read_res(Lines& lines) {
   if (!lone_count(count_line.text)) count_line = lines.expect("its count of rows");
   const std::optional<std::size_t> declared = lone_count(count_line.text);
   if (!declared) lines.fail(count_line.number, "expected the count of rows");
-  Grid grid = read_gene_rows(lines, dialect, std::move(header), 1, 2, *declared, count_line.number, table);
-  table.x = grid.take_matrix(first_indices(grid.rows()), samples, SamplesIn::columns);
+  Grid grid(lines, header.size(), header);
+  for (const std::size_t column : samples) grid.discard(column + 1);
+  read_gene_rows(lines, dialect, grid, 1, samples, *declared, count_line.number, table);
   return table;
 }
 

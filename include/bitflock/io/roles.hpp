@@ -11,7 +11,6 @@
 #include <utility>
 #include <vector>
 
-#include "bitflock/core/attributes.hpp"
 #include "bitflock/io/grid.hpp"
 #include "bitflock/io/study.hpp"
 #include "bitflock/io/table.hpp"
@@ -22,7 +21,6 @@ namespace bitflock::detail {
 enum class Role { values, text, id, row_number, calls, blank };
 
 // The roles that do not depend on which way round the table lies.
-BITFLOCK_LAZY
 class Roles {
  public:
   // `names` has a heading or a number for each column. `sheet` may be null.

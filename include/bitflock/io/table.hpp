@@ -46,8 +46,8 @@ struct Table {
   Strings feature_names{};
   Strings sample_names{};
   std::vector<Annotation> annotations{};
-  Strings ignored{};  // the headings of what is neither a feature nor an annotation
-  Strings framing{};  // the headings of the features' names and the like, which a user may exclude to no effect
+  Strings ignored{};        // the headings of what is neither a feature nor an annotation
+  Strings name_headings{};  // above the features' names and the like, which a user may exclude to no effect
   Strings notes{};
 
   std::size_t samples() const { return static_cast<std::size_t>(x.rows()); }

@@ -11,7 +11,8 @@
 
 #include "bitflock/core/text.hpp"
 
-namespace bitflock::detail {
+namespace bitflock {
+namespace detail {
 
 using Strings = std::vector<std::string>;
 
@@ -30,32 +31,12 @@ inline bool starts_with_any_case(std::string_view text, std::string_view start) 
   return same_but_for_case(text.substr(0, start.size()), start);
 }
 
-// Without blanks and no-break spaces at either end.
-inline std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view no_break = "\xC2\xA0";
-  while (!text.empty() && (is_blank(text.front()) || text.starts_with(no_break)))
-    text.remove_prefix(is_blank(text.front()) ? 1 : 2);
-  while (!text.empty() && (is_blank(text.back()) || text.ends_with(no_break)))
-    text.remove_suffix(is_blank(text.back()) ? 1 : 2);
-  return text;
-}
-
 // Removes the next blank-separated word from `text` and gives it; empty at the end.
 inline std::string_view take_word(std::string_view& text) {
   const auto begin = std::find_if(text.begin(), text.end(), [](char c) { return !is_blank(c); });
   const auto end = std::find_if(begin, text.end(), [](char c) { return is_blank(c); });
   text = {end, text.end()};
   return {begin, end};
-}
-
-// The places of `wanted` among `names`: the exact matches, or else those in another letter case.
-inline std::vector<std::size_t> find_name(std::span<const std::string> names, std::string_view wanted) {
-  std::vector<std::size_t> exact;
-  std::vector<std::size_t> loose;
-  for (std::size_t i = 0; i < names.size() && !wanted.empty(); ++i) {
-    if (same_but_for_case(names[i], wanted)) (names[i] == wanted ? exact : loose).push_back(i);
-  }
-  return exact.empty() ? loose : exact;
 }
 
 // The different values, in order of first appearance; at most `limit` of them.
@@ -73,13 +54,35 @@ inline bool all_distinct(std::span<const std::string> values) {
   return std::all_of(values.begin(), values.end(), [&](const std::string& value) { return seen.insert(value).second; });
 }
 
+}  // namespace detail
+
+// Without blanks and no-break spaces at either end.
+inline std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view no_break = "\xC2\xA0";
+  while (!text.empty() && (detail::is_blank(text.front()) || text.starts_with(no_break)))
+    text.remove_prefix(detail::is_blank(text.front()) ? 1 : 2);
+  while (!text.empty() && (detail::is_blank(text.back()) || text.ends_with(no_break)))
+    text.remove_suffix(detail::is_blank(text.back()) ? 1 : 2);
+  return text;
+}
+
+// The places of `wanted` among `names`: the exact matches, or else those in another letter case.
+inline std::vector<std::size_t> find_name(std::span<const std::string> names, std::string_view wanted) {
+  std::vector<std::size_t> exact;
+  std::vector<std::size_t> loose;
+  for (std::size_t i = 0; i < names.size() && !wanted.empty(); ++i) {
+    if (detail::same_but_for_case(names[i], wanted)) (names[i] == wanted ? exact : loose).push_back(i);
+  }
+  return exact.empty() ? loose : exact;
+}
+
 // A file's text for a message: in quotes, shortened, and without the control characters that a terminal would obey.
 inline std::string in_quotes(std::string_view text) {
   constexpr std::size_t longest = 60;
   std::size_t size = std::min(text.size(), longest);
   while (size > 0 && size < text.size() && (text[size] & 0xC0) == 0x80) --size;  // not inside a UTF-8 sequence
   std::string shown(text.substr(0, size));
-  std::replace_if(shown.begin(), shown.end(), [](char c) { return is_ascii(c) && c < ' '; }, ' ');
+  std::replace_if(shown.begin(), shown.end(), [](char c) { return detail::is_ascii(c) && c < ' '; }, ' ');
   return "'" + shown + (size < text.size() ? "...'" : "'");
 }
 
@@ -95,4 +98,8 @@ inline std::string counted(std::size_t count, const std::string& noun) {
   return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
 }
 
-}  // namespace bitflock::detail
+namespace detail {
+using bitflock::counted, bitflock::find_name, bitflock::in_quotes, bitflock::listed, bitflock::trimmed;
+}
+
+}  // namespace bitflock

@@ -11,7 +11,6 @@
 #include <unordered_map>
 #include <vector>
 
-#include "bitflock/core/attributes.hpp"
 #include "bitflock/io/number.hpp"
 #include "bitflock/io/text.hpp"
 
@@ -46,8 +45,7 @@ inline bool ends_in_id(std::string_view name) {
 }
 
 // Letter case, spaces and punctuation make no difference.
-BITFLOCK_LAZY
-Heading heading_kind(std::string_view name) {
+inline Heading heading_kind(std::string_view name) {
   static const auto known = [] {
     std::unordered_map<std::string_view, Heading> kinds;
     const auto add = [&](Heading kind, std::string_view words) {
@@ -138,8 +136,7 @@ inline bool numbers_rows(std::span<const std::string> names) {
 
 // How much a list of names looks like features (above 0) or like samples (below 0). Samples often go unnamed or
 // numbered, while features seldom do; plain words count for features only as headings.
-BITFLOCK_LAZY
-int feature_likeness(std::span<const std::string> names, bool headings) {
+inline int feature_likeness(std::span<const std::string> names, bool headings) {
   if (names.empty()) return -2;
   Strings some;
   for (std::size_t i = 0; i < names.size(); i += 1 + names.size() / 200) some.push_back(names[i]);
@@ -154,12 +151,6 @@ int feature_likeness(std::span<const std::string> names, bool headings) {
   std::transform(some.begin(), some.end(), std::back_inserter(stems), name_stem);
   if (2 * distinct_values(stems).size() <= some.size()) return 0;
   return most(is_gene_symbol) ? 2 : static_cast<int>(headings);
-}
-
-// "n/a" and "null" are left out here, since they occur as real levels.
-inline bool is_missing_label(std::string_view text) {
-  return text.empty() || text == "NA" || text == "?" || text == "NaN" || text == "nan" || text == "#N/A" ||
-         text == "<NA>";
 }
 
 // Whether values could be classes: there are several, and they repeat.
