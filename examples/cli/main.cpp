@@ -33,6 +33,16 @@ ExitStatus fail(ExitStatus status, const std::string& message) {
   return status;
 }
 
+// An empty value is most often an unset shell variable, and would pass for an option that was not given.
+void refuse_empty_values(CLI::App& app) {
+  for (CLI::App* command : app.get_subcommands({})) {
+    for (CLI::Option* option : command->get_options()) {
+      if (option->get_expected_min() == 0) continue;
+      option->check([](const std::string& value) { return value.empty() ? "the value is empty" : ""; });
+    }
+  }
+}
+
 ExitStatus run(int argc, char** argv) {
   CLI::App app{introduction, "bitflock"};
   app.set_version_flag("--version", "bitflock " BITFLOCK_VERSION);
@@ -41,6 +51,7 @@ ExitStatus run(int argc, char** argv) {
   cli::add_predict(app);
   cli::add_compare(app);
   cli::add_inspect(app);
+  refuse_empty_values(app);
   app.footer(guide);  // after the commands, which would inherit it
 
   try {
