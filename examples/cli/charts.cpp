@@ -38,8 +38,7 @@ class Svg {
     text_ += "<text x='" + number(x) + "' y='" + number(y + 4) + "' text-anchor='";
     text_.append(anchor) += "'>";
     if (text.size() > room) {
-      while (room > 0 && (text[room] & 0xC0) == 0x80) --room;
-      text_ += html_text(text.substr(0, room)) + "&hellip;<title>" + html_text(text) + "</title>";
+      text_ += html_text(shortened(text, room)) + "<title>" + html_text(text) + "</title>";
     } else {
       text_ += html_text(text);
     }
@@ -89,7 +88,7 @@ std::string heat_colour(double value) {
 
 std::string html_text(std::string_view text) {
   std::string escaped;
-  for (const char c : text) {
+  for (const char c : printable(text)) {
     const bool special = std::string_view("<>&\"'").find(c) != std::string_view::npos;
     escaped += special ? "&#" + std::to_string(c) + ";" : std::string(1, c);
   }

@@ -173,7 +173,7 @@ struct CompareCommand {
     const bf::Comparison comparison = bf::compare(data, contenders, options);
     if (!json.path().empty()) json.write(comparison_json(comparison, options, data));
     if (!json.takes_stdout()) std::cout << comparison_text(comparison, options) << std::flush;
-    for (const std::string& text : comparison.folds.front().notes()) note(text);
+    for (const std::string& text : comparison.notes) note(text);
   }
 };
 

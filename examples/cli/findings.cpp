@@ -31,7 +31,7 @@ Json settings_json(const Findings& findings) {
             {"max_features", options.max_features ? Json(*options.max_features) : Json()},
             {"required", options.required},
             {"forbidden", options.forbidden},
-            {"counts", options.counts},
+            {"counts", findings.selection.model.counts()},
             {"transform", to_string(options.transform)},
             {"kernel", svm.rbf ? "rbf" : "linear"},
             {"c", svm.c},
@@ -74,15 +74,15 @@ std::string Findings::data_sentence() const {
   for (std::size_t c = 0; c < counts.size(); ++c)
     text += (c > 0 ? ", " : "") + classes[c] + " " + std::to_string(counts[c]);
   text += ")";
-  if (!data.groups().empty()) text += " in " + counted(data.group_names().size(), "group");
+  if (selection.units < data.samples()) text += " in " + counted(selection.units, "independent group");
   return text + ", " + counted(data.features(), "feature") + ".";
 }
 
 std::string Findings::settings_sentence() const {
   return "Method " + std::string(to_string(options.method)) + ", " +
          (options.max_features ? "at most " + counted(*options.max_features, "feature") : "size chosen from the data") +
-         ", " + (options.counts ? "log counts per million, " : "") + std::string(to_string(options.transform)) +
-         " transform, " + (svm().rbf ? "RBF" : "linear") +
+         ", " + (selection.model.counts() ? "log counts per million, " : "") +
+         std::string(to_string(options.transform)) + " transform, " + (svm().rbf ? "RBF" : "linear") +
          " SVM with C = " + bf::detail::number_text(svm().c, std::chars_format::general, 3) + ", seed " +
          std::to_string(options.seed) + ".";
 }
@@ -116,6 +116,12 @@ std::vector<std::size_t> Findings::highest_classes() const {
   return highest;
 }
 
+std::string Findings::feature_label(std::size_t index) const {
+  const std::string name = data.feature_name(index);
+  const std::string description = data.feature_descriptions().empty() ? "" : data.feature_descriptions()[index];
+  return description.empty() || description == name ? name : name + " (" + shortened(description, 40) + ")";
+}
+
 Rows Findings::panel_rows() const {
   const std::vector<bf::SelectedFeature>& panel = selection.features;
   const std::vector<std::size_t> highest = highest_classes();
@@ -125,7 +131,7 @@ Rows Findings::panel_rows() const {
   });
   Rows rows{{"feature", "index", "highest in", "chosen in folds"}};
   for (const std::size_t k : order) {
-    rows.push_back({panel[k].name, std::to_string(panel[k].index), data.class_names()[highest[k]],
+    rows.push_back({feature_label(panel[k].index), std::to_string(panel[k].index), data.class_names()[highest[k]],
                     percent(panel[k].frequency, 0)});
   }
   return rows;
@@ -174,12 +180,15 @@ std::string Findings::summary() const {
 
 Json Findings::json() const {
   const auto feature_json = [&](std::size_t index) {
-    return Json{{"index", index}, {"name", data.feature_name(index)}, {"frequency", selection.frequencies[index]}};
+    Json feature{{"index", index}, {"name", data.feature_name(index)}, {"frequency", selection.frequencies[index]}};
+    if (!data.feature_descriptions().empty()) feature["description"] = data.feature_descriptions()[index];
+    return feature;
   };
   Json json;
   for (const std::size_t index : selection.features) json["features"].push_back(feature_json(index));
   json["search_score"] = selection.search_score;
   json["held_out"] = held_out_json(selection.held_out, data);
+  json["units"] = selection.units;
   json["stability"] = selection.stability;
   if (selection.p_value) json["p_value"] = *selection.p_value;
   json["baselines"] = {{"majority", held_out_json(selection.baselines->majority, data)},

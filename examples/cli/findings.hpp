@@ -24,6 +24,7 @@ struct Findings {
   std::string settings_sentence() const;
   std::string testing_sentence() const;
   std::string trust_sentence() const;
+  std::string feature_label(std::size_t index) const;  // its name, and any description
   Rows panel_rows() const;
   Rows held_out_rows() const;
   Rows size_rows() const;

@@ -4,12 +4,12 @@
 #include <cstddef>
 #include <iomanip>
 #include <iostream>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "bitflock/data/folds_blocks.hpp"
 #include "bitflock/io/text.hpp"
 #include "commands.hpp"
 #include "data_options.hpp"
@@ -32,14 +32,18 @@ struct Survey {
 std::vector<std::vector<std::string>> find_duplicates(const bf::Dataset& data) {
   std::vector<std::vector<std::string>> duplicates;
   if (data.features() == 0) return duplicates;
-  bf::detail::SampleSets sets(data.samples());
-  bf::detail::join_identical_rows(data.x(), sets);
-  const bf::detail::Buckets alike = sets.sets();
-  for (std::size_t set = 0; set < alike.size(); ++set) {
-    if (alike[set].size() < 2) continue;
-    std::vector<std::string>& names = duplicates.emplace_back();
-    for (const std::size_t sample : alike[set]) names.push_back(data.sample_name(sample));
+  const auto cell_before = [](double a, double b) { return a < b || (std::isnan(b) && !std::isnan(a)); };
+  const auto row_before = [&](Eigen::Index a, Eigen::Index b) {
+    const auto first = data.x().row(a);
+    const auto second = data.x().row(b);
+    return std::lexicographical_compare(first.begin(), first.end(), second.begin(), second.end(), cell_before);
+  };
+  std::map<Eigen::Index, std::size_t, decltype(row_before)> set_of{row_before};
+  for (Eigen::Index sample = 0; sample < data.x().rows(); ++sample) {
+    const auto [entry, first] = set_of.try_emplace(sample, duplicates.size());
+    (first ? duplicates.emplace_back() : duplicates[entry->second]).push_back(data.sample_name(sample));
   }
+  std::erase_if(duplicates, [](const auto& names) { return names.size() < 2; });
   return duplicates;
 }
 

@@ -64,6 +64,11 @@ void JsonOutput::write(const Json& json) const {
 std::string printable(std::string_view text) {
   std::string shown(text);
   std::replace_if(shown.begin(), shown.end(), [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
+  if (std::all_of(shown.begin(), shown.end(), [](unsigned char c) { return c < 0x80; })) return shown;
+  shown = Json::parse(Json(shown).dump(-1, ' ', false, Json::error_handler_t::replace));
+  for (std::size_t at = 0; (at = shown.find('\xC2', at)) != std::string::npos; ++at) {
+    if (static_cast<unsigned char>(shown[at + 1]) < 0xA0) shown.replace(at, 2, " ");  // U+0080 to U+009F
+  }
   return shown;
 }
 

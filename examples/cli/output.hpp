@@ -33,7 +33,7 @@ class JsonOutput {
   std::string path_;
 };
 
-// A user's text without the control characters that a terminal would obey.
+// A user's text as valid UTF-8, without the control characters that a terminal would obey.
 std::string printable(std::string_view text);
 
 // Prints "note: TEXT" to standard error.

@@ -18,6 +18,7 @@ namespace bf = bitflock;
 
 constexpr const char* predict_guide = R"(Features are matched by name, so DATA needs only the panel's, in any order.
 If DATA has labels, or --labels gives them, the accuracy on it is reported too.
+Data on another scale than the training data is refused, and a sample far outside its range gets no call.
 
 The prediction weighs the classes equally, as the held-out figures did. The probabilities assume the training
 data's mix of classes, so near the boundary a rare class may be predicted with a probability below one half.
@@ -49,13 +50,14 @@ std::optional<std::vector<int>> true_classes(const bf::Dataset& data, const std:
 }
 
 // A spreadsheet would run a cell that starts like a formula, so such text gets a leading apostrophe.
-std::string csv_cell(std::string text) {
-  const std::size_t first = text.find_first_not_of(" \t\r\n");
+std::string csv_cell(const std::string& cell) {
+  std::string text = printable(cell);
+  const std::size_t first = text.find_first_not_of(' ');
   if (first != std::string::npos && std::string_view("=+-@").find(text[first]) != std::string_view::npos &&
       !bf::detail::to_number(text)) {
     text.insert(0, 1, '\'');
   }
-  if (text.find_first_of(",;\"\t\r\n") == std::string::npos) return text;
+  if (text.find_first_of(",;\"") == std::string::npos) return text;
   std::string quoted = "\"";
   for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
   return quoted + '"';
@@ -68,9 +70,27 @@ struct Verdicts {
   std::optional<bf::Metrics> metrics{};
 
   void test_against(const std::vector<int>& truth) {
-    metrics = bf::measure(truth, predictions.classes, classes.size());
-    if (classes.size() == 2)
-      metrics->auc = bf::area_under_curve(truth, {predictions.scores.col(1).data(), truth.size()});
+    std::vector<int> labels;
+    std::vector<int> calls;
+    std::vector<double> scores;
+    for (std::size_t i = 0; i < truth.size(); ++i) {
+      if (!called(i)) continue;
+      labels.push_back(truth[i]);
+      calls.push_back(predictions.classes[i]);
+      scores.push_back(predictions.scores(i, 1));
+    }
+    if (calls.empty()) return;
+    metrics = bf::measure(labels, calls, classes.size());
+    if (classes.size() == 2) metrics->auc = bf::area_under_curve(labels, scores);
+  }
+
+  bool called(std::size_t sample) const { return predictions.withheld[sample] == bf::Withheld::no; }
+
+  std::string remark(std::size_t sample) const {
+    if (!called(sample)) return "no call: " + std::string(to_string(predictions.withheld[sample]));
+    const std::string known = predictions.in_training[sample] ? "in the training data" : "";
+    if (predictions.missing[sample] == 0) return known;
+    return known + (known.empty() ? "" : "; ") + bf::detail::counted(predictions.missing[sample], "missing cell");
   }
 
   Rows rows() const {
@@ -79,12 +99,12 @@ struct Verdicts {
     if (data.labelled()) table.front().emplace_back("label");
     table.front().emplace_back("remark");
     for (std::size_t i = 0; i < data.samples(); ++i) {
-      auto& row = table.emplace_back(std::vector{data.sample_name(i), classes[predictions.classes[i]]});
-      for (const double p : predictions.probabilities.row(static_cast<Eigen::Index>(i))) row.push_back(fixed(p, 3));
+      auto& row =
+          table.emplace_back(std::vector{data.sample_name(i), called(i) ? classes[predictions.classes[i]] : ""});
+      for (const double p : predictions.probabilities.row(static_cast<Eigen::Index>(i)))
+        row.push_back(called(i) ? fixed(p, 3) : "");
       if (data.labelled()) row.push_back(data.class_names()[data.labels()[i]]);
-      std::string& remark = row.emplace_back(predictions.in_training[i] ? "in the training data" : "");
-      if (predictions.missing[i] > 0)
-        remark += (remark.empty() ? "" : "; ") + bf::detail::counted(predictions.missing[i], "missing cell");
+      row.push_back(remark(i));
     }
     return table;
   }
@@ -101,9 +121,9 @@ struct Verdicts {
   std::string summary() const {
     std::string text = aligned(rows());
     if (!metrics) return text;
-    text += "\nOn these " + bf::detail::counted(data.samples(), "sample") + ": accuracy " + percent(metrics->accuracy) +
-            " (" + std::to_string(metrics->confusion.trace()) + " right), balanced accuracy " +
-            percent(metrics->balanced_accuracy);
+    text += "\nOn the " + bf::detail::counted(metrics->confusion.sum(), "called sample") + ": accuracy " +
+            percent(metrics->accuracy) + " (" + std::to_string(metrics->confusion.trace()) +
+            " right), balanced accuracy " + percent(metrics->balanced_accuracy);
     if (metrics->auc) text += ", AUC " + fixed(*metrics->auc, 3);
     return text + ".\n" + aligned(class_rows(*metrics, classes));
   }
@@ -113,9 +133,11 @@ struct Verdicts {
     for (std::size_t i = 0; i < data.samples(); ++i) {
       Json& sample = result["predictions"].emplace_back();
       sample["sample"] = data.sample_name(i);
-      sample["predicted"] = classes[predictions.classes[i]];
-      for (std::size_t c = 0; c < classes.size(); ++c)
-        sample["probabilities"][classes[c]] = predictions.probabilities(i, c);
+      sample["predicted"] = called(i) ? Json(classes[predictions.classes[i]]) : Json();
+      Json& probabilities = sample["probabilities"];
+      for (std::size_t c = 0; c < classes.size() && called(i); ++c)
+        probabilities[classes[c]] = predictions.probabilities(i, c);
+      if (!called(i)) sample["reason"] = to_string(predictions.withheld[i]);
       if (data.labelled()) sample["class"] = data.class_names()[data.labels()[i]];
       sample["missing"] = predictions.missing[i];
       sample["in_training"] = bool{predictions.in_training[i]};
@@ -146,9 +168,13 @@ struct PredictCommand {
     if (!json.takes_stdout() && csv_path != "-") std::cout << verdicts.summary() << std::flush;
 
     std::vector<std::string> known;
+    std::vector<std::string> uncalled;
     for (std::size_t i = 0; i < data.samples(); ++i) {
       if (verdicts.predictions.in_training[i]) known.push_back(data.sample_name(i));
+      if (!verdicts.called(i)) uncalled.push_back(data.sample_name(i));
     }
+    if (!uncalled.empty())
+      note("no call for " + bf::detail::counted(uncalled.size(), "sample") + ": " + bf::detail::listed(uncalled));
     if (known.empty()) return;
     note(bf::detail::counted(known.size(), "sample") +
          " also in the training data, and so no test of the model: " + bf::detail::listed(known));

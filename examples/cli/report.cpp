@@ -1,7 +1,9 @@
 // The results of select as one HTML page, with no script and nothing to fetch.
 #include <algorithm>
 #include <numeric>
+#include <sstream>
 
+#include "bitflock/data/thinning.hpp"
 #include "charts.hpp"
 #include "findings.hpp"
 
@@ -29,6 +31,14 @@ std::string element(const std::string& tag, std::string_view text) {
   return "<" + tag + ">" + html_text(text) + "</" + tag + ">\n";
 }
 
+// Keeps the text's line breaks.
+std::string paragraph(const std::string& text) {
+  std::string html = "<p>";
+  std::istringstream lines{text};
+  for (std::string line; std::getline(lines, line);) html += html_text(line) + "\n";
+  return html + "</p>\n";
+}
+
 std::string html_table(const Rows& rows) {
   std::string html = "<div class='table'><table>";
   for (const auto& row : rows) {
@@ -47,7 +57,7 @@ std::string held_out_section(const Findings& findings) {
          element("p", findings.testing_sentence() + " Bars show balanced accuracy, and lines its 95% interval.") +
          bar_chart(bars) + html_table(findings.held_out_rows()) +
          html_table(class_rows(findings.selection.held_out, findings.data.class_names())) +
-         element("p", findings.trust_sentence());
+         paragraph(findings.trust_sentence());
 }
 
 std::string size_section(const Findings& findings) {
@@ -67,7 +77,7 @@ std::string frequency_section(const Findings& findings) {
   std::vector<Bar> bars;
   for (const std::size_t index : shown) {
     const bool in_panel = std::find(panel.begin(), panel.end(), index) != panel.end();
-    bars.push_back({findings.data.feature_name(index), findings.selection.frequencies[index], in_panel});
+    bars.push_back({findings.feature_label(index), findings.selection.frequencies[index], in_panel});
   }
   return element("h2", "Selection frequencies") +
          element("p", "The features that the folds chose most often. Those of the panel are blue.") + bar_chart(bars);
@@ -77,7 +87,7 @@ std::string heat_map_section(const Findings& findings) {
   constexpr std::size_t most_features = 60;
   constexpr std::size_t most_samples = 300;
   const bf::Dataset& data = findings.data;
-  const std::vector<std::size_t> samples = bf::detail::thin_rows(
+  const std::vector<std::size_t> samples = bf::thin_rows(
       data, bf::detail::first_indices(data.samples()),
       data.samples() <= most_samples ? most_samples : std::max<std::size_t>(most_samples / data.classes(), 1));
   const bf::Dataset shown = data.rows(samples);
@@ -93,7 +103,7 @@ std::string heat_map_section(const Findings& findings) {
             [&](std::size_t a, std::size_t b) { return std::pair{highest[a], a} < std::pair{highest[b], b}; });
   std::vector<std::string> names;
   names.reserve(order.size());
-  for (const std::size_t k : order) names.push_back(findings.selection.features[k].name);
+  for (const std::size_t k : order) names.push_back(findings.feature_label(findings.selection.features[k]));
 
   std::string caption = "A column for each sample, by class. Red is above the feature's average, and blue below it.";
   if (samples.size() < data.samples() || order.size() < highest.size()) {
@@ -127,7 +137,7 @@ std::string convergence_section(const bf::SearchTrace& search) {
 std::string Findings::report() const {
   const std::string title = "Feature panel for " + source;
   std::string html = page_head + element("title", title) + element("h1", title);
-  html += element("p", data_sentence() + "\n" + settings_sentence());
+  html += paragraph(printable(data_sentence()) + "\n" + settings_sentence());
   for (const std::string& text : selection.notes) html += "<p class='note'>Note: " + html_text(text) + ".</p>\n";
   html += element("h2", "The panel") + html_table(panel_rows());
   return html + held_out_section(*this) + size_section(*this) + frequency_section(*this) + heat_map_section(*this) +

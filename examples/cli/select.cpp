@@ -28,7 +28,7 @@ Methods:
 
 Examples:
   bitflock select data.csv --max-features 10 --model panel.model --report panel.html
-  bitflock select counts.tsv --labels samples.csv --label condition --group patient --counts)";
+  bitflock select counts.tsv --labels samples.csv --label condition --group patient)";
 
 struct SelectCommand {
   DataOptions data_options;

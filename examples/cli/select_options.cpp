@@ -85,7 +85,12 @@ void SelectionOptions::add_to(CLI::App& command) {
       ->excludes(folds);
 
   group = "The classifier";
-  command.add_flag("--counts", options_.counts, "The cells are RNA-seq counts: take log counts per million first")
+  CLI::Option* counts = command.add_flag_callback(
+      "--counts", [this] { options_.counts = true; },
+      "Take log counts per million first, as is done for evident counts");
+  command.add_flag_callback(
+             "--no-counts", [this] { options_.counts = false; }, "The cells are not counts")
+      ->excludes(counts->group(group))
       ->group(group);
   add(group, "--transform", "", transform_, "How each feature is scaled (blend: half rank, half z-score)")
       ->transform(CLI::IsMember({"blend", "rank", "z-score"}, CLI::ignore_case));

@@ -14,6 +14,12 @@ std::string fixed(double value, int decimals) {
 
 std::string percent(double fraction, int decimals) { return fixed(100 * fraction, decimals) + "%"; }
 
+std::string shortened(std::string_view text, std::size_t bytes) {
+  if (text.size() <= bytes) return std::string(text);
+  while (bytes > 0 && (text[bytes] & 0xC0) == 0x80) --bytes;  // not inside a UTF-8 sequence
+  return std::string(text.substr(0, bytes)) + "…";
+}
+
 std::string aligned(const Rows& rows) {
   const auto letters = [](const std::string& utf8) {
     return static_cast<std::size_t>(std::count_if(utf8.begin(), utf8.end(), [](char c) { return (c & 0xC0) != 0x80; }));

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "bitflock/learn/metrics.hpp"
@@ -12,6 +13,9 @@ namespace cli {
 
 std::string fixed(double value, int decimals);
 std::string percent(double fraction, int decimals = 1);
+
+// At most `bytes` of the text, and an ellipsis for any more.
+std::string shortened(std::string_view text, std::size_t bytes);
 
 // Rows of cells; the first row is the heading.
 using Rows = std::vector<std::vector<std::string>>;

@@ -50,10 +50,11 @@ class Workspace {
   [[nodiscard]] std::string read(const std::string& name) const { return bitflock::read_bytes(path(name)); }
   void write(const std::string& name, const std::string& text) const { bitflock::write_atomically(path(name), text); }
 
-  Outcome run(const std::vector<std::string>& arguments) const {
+  // `redirection` comes last on the shell's command line.
+  Outcome run(const std::vector<std::string>& arguments, const std::string& redirection = "") const {
     std::string command = "cd " + shell_word(path("").string()) + " && " + shell_word(BITFLOCK_PROGRAM);
     for (const std::string& argument : arguments) command += " " + shell_word(argument);
-    const int status = std::system((command + " </dev/null >../out 2>../err").c_str());
+    const int status = std::system((command + " </dev/null >../out 2>../err " + redirection).c_str());
     return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, bitflock::read_bytes(root_ / "out"),
             bitflock::read_bytes(root_ / "err")};
   }

@@ -46,3 +46,38 @@ TEST_CASE("JSON goes to a file beside the summary, or alone to standard output")
   CHECK(test::contains(space.run({"inspect", "t.csv", "--json", "t.json"}).out, "Samples"));
   CHECK(space.run({"inspect", "t.csv", "--json", "-"}).out == space.read("t.json"));
 }
+
+TEST_CASE("an output goes where its path leads") {
+  const test::Workspace space;
+  space.write("t.csv", test::small_table);
+  space.write("log.txt", "earlier\n");
+  REQUIRE(space.run({"inspect", "t.csv", "--json", "/dev/stdout"}, ">>log.txt").status == 0);
+  CHECK(space.read("log.txt").starts_with("earlier\n"));
+  CHECK(test::contains(space.read("log.txt"), "\"samples\""));
+
+  std::filesystem::create_symlink("later.json", space.path("link.json"));
+  REQUIRE(space.run({"inspect", "t.csv", "--json", "link.json"}).status == 0);
+  CHECK(std::filesystem::is_symlink(space.path("link.json")));
+  CHECK(test::contains(space.read("later.json"), "\"samples\""));
+
+  for (const char* option : {"--model", "--report", "--json", "--group", "--folds"}) {
+    test::check_refusal(space.run({"select", "t.csv", option, ""}), 2, option);
+  }
+}
+
+TEST_CASE("control bytes and broken UTF-8 in names reach neither the terminal nor the report") {
+  const test::Workspace space;
+  std::string table = "id,class,g\xFF\x1B[2J\n";
+  for (int i = 0; i < 8; ++i) {
+    table += "s\x1B[31m\xC2\x9B" + std::to_string(i) + (i < 4 ? ",A\xE9,0." : ",B,9.") + std::to_string(i) + "\n";
+  }
+  space.write("t.csv", table);
+  const test::Outcome selected = space.run({"select", "t.csv", "--report", "r.html", "--model", "m"});
+  const test::Outcome predicted = space.run({"predict", "m", "t.csv", "--csv", "-"});
+  REQUIRE(predicted.status == 0);
+  for (const std::string& text : {selected.out, predicted.out, predicted.err, space.read("r.html")}) {
+    CHECK_FALSE(test::contains(text, "\x1B"));
+    CHECK_FALSE(test::contains(text, "\xC2\x9B"));
+    CHECK_NOTHROW(nlohmann::json(text).dump());  // which throws unless it is UTF-8
+  }
+}

@@ -16,7 +16,7 @@ namespace {
 const bf::Dataset& training_data(std::size_t classes) {
   const auto make = [](std::size_t count) {
     const bf::Dataset data = test::simulate({.samples = 9, .features = 4, .classes = count, .planted = 3});
-    return data.with_values(data.x().array().exp());
+    return data.with_values((data.x().array() + 3).exp().round());
   };
   static const std::vector<bf::Dataset> sets{make(2), make(3)};
   return sets[classes - 2];

@@ -46,10 +46,13 @@ TEST_CASE("repeats never narrow the interval, and groups widen it") {
     return bf::hold_out(data, bf::repeated_folds(data, 5, repeats), by_first_feature);
   };
   const bf::HeldOut once = run(1);
-  CHECK(width_of(once.accuracy_interval) == Approx(width_of(bf::wilson_interval(once.accuracy, 60))));
+  const auto widening = [&](const bf::HeldOut& result, double units) {
+    return width_of(result.accuracy_interval) / width_of(bf::wilson_interval(result.accuracy, units));
+  };
+  CHECK(widening(once, 60) == Approx(1.35).margin(0.1));
   CHECK(width_of(run(5).balanced_accuracy_interval) == Approx(width_of(once.balanced_accuracy_interval)));
   data.set_groups(groups_of(60, [](int i) { return i % 20; }));
-  CHECK(width_of(run(1).accuracy_interval) == Approx(width_of(bf::wilson_interval(once.accuracy, 20))));
+  CHECK(widening(run(1), 20) == Approx(1.35).margin(0.1));
 }
 
 TEST_CASE("stability is 1 for equal subsets, 0 for random ones, and follows its formula between") {

@@ -31,12 +31,23 @@ TEST_CASE("features are matched by name, and a missing one is named") {
   CHECK_ERROR("not been fitted", bf::Model{}.predict(data));
 }
 
-TEST_CASE("a repeated name is matched by its occurrence") {
-  const bf::Dataset data = test::tiny_table().columns(Columns{1, 2, 0}).set_feature_names({"g", "other", "g"});
-  const bf::Model model = model_of(data);
-  CHECK(model.predict(data.columns(Columns{0, 2, 1})) == model.predict(data));
-  CHECK(model.predict(data).back() == "B");
-  CHECK_ERROR("1 features named g", model.predict(data.columns(Columns{2})));
+TEST_CASE("a repeated name is matched only where the file shows which is which") {
+  const bf::Dataset study = test::simulate({.features = 3, .planted = 1, .effect = 3});
+  const auto twins = [&](double offset) {
+    Eigen::MatrixXd x = study.x();
+    x.col(2).array() += offset;
+    return study.with_values(x).set_feature_names({"g", "other", "g"});
+  };
+  const Columns swapped{2, 1, 0};
+  const bf::SelectOptions one{.max_features = 1};
+  const std::vector<std::string> calls = model_of(study, one).predict(study);
+
+  CHECK_ERROR("2 features named g", model_of(twins(0), one).predict(twins(0).columns(swapped)));
+  CHECK_ERROR("1 features named g", model_of(twins(0), one).predict(twins(0).columns(Columns{2})));
+  CHECK(model_of(twins(0), one).predict(twins(0)) == calls);
+  CHECK(model_of(twins(50), one).predict(twins(50).columns(swapped)) == calls);
+  const bf::Dataset described = twins(0).set_feature_descriptions({"probe 1", "probe 2", "probe 3"});
+  CHECK(model_of(described, one).predict(described.columns(swapped)) == calls);
 }
 
 TEST_CASE("a sample's prediction does not depend on the samples beside it") {
@@ -83,6 +94,7 @@ TEST_CASE("a model of counts repeats the normalisation, and needs every feature 
   const bf::Dataset deeper = counts.with_values(counts.x() * 8);
   CHECK(model.predict_in_full(deeper).probabilities.isApprox(model.predict_in_full(counts).probabilities));
   CHECK_ERROR("lacks features", model.predict(counts.columns(Columns{0, 1, 2, 3})));
+  CHECK_ERROR("logged", model.predict(counts.with_values((counts.x().array() + 1).log())));
 }
 
 TEST_CASE("a saved model predicts as before, and a damaged or newer one is refused") {

@@ -88,25 +88,6 @@ TEST_CASE("a test sample's values and label never reach its own fold's panel") {
   CHECK(before.fold_panels[1] != after.fold_panels[1]);
 }
 
-TEST_CASE("a patient is never split, by group or by identical rows, unless the given folds do it") {
-  Indices thrice(60);
-  for (std::size_t i = 0; i < 60; ++i) thrice[i] = i % 20;
-  bf::Dataset data = test::simulate({.samples = 20, .planted = 0}).rows(thrice);
-  const bool grouped = GENERATE(false, true);
-  if (grouped) data.set_groups(thrice);
-  const bf::Selection selection = bf::select_features(data, quick({}));
-  const Indices& fold_of = selection.folds[0].fold_of_each_sample();
-  for (std::size_t i = 20; i < 60; ++i) CHECK(fold_of[i] == fold_of[i - 20]);
-  CHECK(selection.held_out.accuracy < 0.85);
-  CHECK((selection.notes.front().find("identical rows") != std::string::npos) != grouped);
-
-  Indices by_copy(60);
-  for (std::size_t i = 0; i < 60; ++i) by_copy[i] = i / 20;
-  const bf::Selection leaky = bf::select_features(data, quick({.max_features = 10, .folds = {bf::Folds{by_copy}}}));
-  CHECK(leaky.folds[0].fold_of_each_sample() == by_copy);
-  CHECK(leaky.held_out.accuracy > 0.9);
-}
-
 TEST_CASE("any number of threads gives the same selection", "[threads]") {
   const bf::Dataset data = test::simulate({.features = 60, .classes = 3, .effect = 1});
   std::vector<double> fractions;

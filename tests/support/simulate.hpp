@@ -1,6 +1,8 @@
 // Simulated expression data with known answers, for tests and benchmarks.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -38,6 +40,31 @@ inline bitflock::Dataset simulate(const Simulation& shape) {
   std::vector<std::string> names(shape.features, "g");
   for (std::size_t j = 0; j < shape.features; ++j) names[j] += std::to_string(j);
   return bitflock::Dataset{std::move(x), labels}.set_feature_names(std::move(names));
+}
+
+// Each sample several times, with noise of its own. Row i measures sample i % samples.
+inline bitflock::Dataset remeasured(const bitflock::Dataset& data, std::size_t times, double noise) {
+  std::vector<std::size_t> rows(times * data.samples());
+  for (std::size_t i = 0; i < rows.size(); ++i) rows[i] = i % data.samples();
+  Eigen::MatrixXd x = data.rows(rows).x();
+  bitflock::Stream stream{times};
+  for (double& cell : x.reshaped()) cell += noise * stream.normal();
+  return data.rows(rows, std::move(x));
+}
+
+// Sequencing counts. The second class's libraries are `deeper` times as large.
+inline bitflock::Dataset simulate_counts(const Simulation& shape, double deeper) {
+  const bitflock::Dataset logs = simulate(shape);
+  bitflock::Stream stream{shape.seed + 1};
+  Eigen::MatrixXd x = logs.x();
+  for (auto gene : x.colwise()) {
+    const double abundance = 50 * std::exp(1.5 * stream.normal());
+    for (std::size_t i = 0; i < shape.samples; ++i) {
+      const double mean = abundance * std::exp(0.3 * gene[i]) * (logs.labels()[i] == 1 ? deeper : 1);
+      gene[i] = std::max(std::round(mean + (std::sqrt(mean) * stream.normal())), 0.0);
+    }
+  }
+  return logs.with_values(std::move(x));
 }
 
 // g1 separates the classes, g2 has the same values in both, and g3 is constant.

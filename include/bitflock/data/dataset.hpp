@@ -120,7 +120,22 @@ class Dataset {
     require_count("groups", coding.codes.size(), samples(), "samples");
     groups_ = std::move(coding);
     groups_from_ = std::move(source);
+    units_.clear();
     return *this;
+  }
+
+  // Settles which samples belong together, so that no later step looks for repeated ids or copies. See units.hpp.
+  Dataset& set_units(std::vector<std::size_t> unit_of_each_sample) {
+    require_count("units", unit_of_each_sample.size(), samples(), "samples");
+    units_ = std::move(unit_of_each_sample);
+    return *this;
+  }
+
+  // Declares that no two samples belong together, whatever their groups, ids or likeness.
+  Dataset& set_independent() {
+    groups_ = {};
+    groups_from_.clear();
+    return set_units(detail::first_indices(samples()));
   }
 
   Dataset& set_feature_names(std::vector<std::string> names) {
@@ -156,6 +171,7 @@ class Dataset {
   const std::vector<int>& groups() const { return groups_.codes; }  // indices into group_names()
   const std::vector<std::string>& group_names() const { return groups_.names; }
   const std::string& groups_from() const { return groups_from_; }
+  const std::vector<std::size_t>& units() const { return units_; }
   const std::vector<std::string>& feature_names() const { return *feature_names_; }
   const std::vector<std::string>& feature_descriptions() const { return *feature_descriptions_; }
   const std::vector<std::string>& sample_names() const { return sample_names_; }
@@ -180,6 +196,7 @@ class Dataset {
     Dataset part = *this;
     part.labels_.codes = detail::gather(labels_.codes, indices);
     part.groups_.codes = detail::gather(groups_.codes, indices);
+    part.units_ = detail::gather(units_, indices);
     part.sample_names_ = detail::gather(sample_names_, indices);
     part.replace_values(std::move(values), indices.size());
     return part;
@@ -238,6 +255,7 @@ class Dataset {
   detail::Coding labels_;
   detail::Coding groups_;
   std::string groups_from_;
+  std::vector<std::size_t> units_;
 };
 
 }  // namespace bitflock

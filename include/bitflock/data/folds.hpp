@@ -14,10 +14,9 @@
 #include "bitflock/core/error.hpp"
 #include "bitflock/core/random.hpp"
 #include "bitflock/core/text.hpp"
-#include "bitflock/core/vectors.hpp"
 #include "bitflock/data/dataset.hpp"
-#include "bitflock/data/folds_blocks.hpp"
 #include "bitflock/data/indexing.hpp"
+#include "bitflock/data/unit_table.hpp"
 
 namespace bitflock {
 
@@ -50,12 +49,12 @@ class Folds {
   const std::vector<std::string>& notes() const { return notes_; }
 
  private:
-  BITFLOCK_NOINLINE void adopt(const detail::Coding& numbers) {
+  void adopt(const detail::Coding& numbers) {
     detail::require_option(numbers.names.empty() || numbers.names[0][0] != '-',
                            "folds: a fold number cannot be negative");
     detail::require_option(numbers.names.size() >= 2, "folds: the samples must fall in at least two folds");
     fold_of_.resize(numbers.codes.size());
-    detail::renew(tests_, numbers.names.size());
+    tests_.resize(numbers.names.size());
     for (std::size_t i = 0; i < samples(); ++i) {
       fold_of_[i] = static_cast<std::size_t>(numbers.codes[i]);
       tests_[fold_of_[i]].push_back(i);
@@ -76,80 +75,68 @@ struct Split {
 
 namespace detail {
 
-// The class codes that occur, in order of appearance: unlike the codes, that order does not depend on the classes'
-// names.
-inline std::vector<std::size_t> classes_by_appearance(const Dataset& data) {
-  std::vector<std::size_t> order;
-  std::vector<int> seen(data.classes());
-  for (const int label : data.labels()) {
-    const auto code = static_cast<std::size_t>(label);
-    if (std::exchange(seen[code], 1) == 0) order.push_back(code);
-  }
-  return order;
-}
-
 // As many of `count` folds as some class can reach, with notes on the classes that cannot.
-inline std::size_t reachable_folds(const Dataset& data, const Blocks& blocks, std::size_t count,
+inline std::size_t reachable_folds(const Dataset& data, const UnitTable& units, std::size_t count,
                                    std::vector<std::string>& notes) {
-  const char* unit = blocks.size() == data.samples() ? "samples" : "independent groups of samples";
+  const char* noun = units.size() == data.samples() ? "samples" : "independent groups of samples";
   std::size_t most = 2;
-  for (const std::size_t reach : blocks.reach()) most = std::max(most, reach);
+  for (const std::size_t reach : units.reach()) most = std::max(most, reach);
   if (most < count)
-    notes.push_back(concatenate("using ", most, " folds instead of ", count, ": no class has more ", unit));
+    notes.push_back(concatenate("using ", most, " folds instead of ", count, ": no class has more ", noun));
   count = std::min(count, most);
   for (std::size_t c = 0; c < data.classes(); ++c) {
-    const std::size_t reach = blocks.reach()[c];
+    const std::size_t reach = units.reach()[c];
     if (reach == 0 || reach >= count) continue;
-    notes.push_back(concatenate("class ", data.class_names()[c], " has fewer ", unit, " (", reach,
+    notes.push_back(concatenate("class ", data.class_names()[c], " has fewer ", noun, " (", reach,
                                 ") than there are folds (", count, "), so some folds lack it"));
   }
   return count;
 }
 
-// Large blocks first, while there is room to even them out; then class by class; then at random.
-inline std::vector<std::size_t> dealing_order(const Dataset& data, const Blocks& blocks, Stream stream) {
-  const std::vector<std::size_t> classes = classes_by_appearance(data);
+// Large units first, while there is room to even them out; then class by class; then at random.
+inline std::vector<std::size_t> dealing_order(const Dataset& data, const UnitTable& units, Stream stream) {
+  const std::vector<std::size_t> classes = classes_by_appearance(data.labels(), data.classes());
   std::vector<std::size_t> rank(data.classes());
   for (std::size_t k = 0; k < classes.size(); ++k) rank[classes[k]] = k;
-  std::vector<std::size_t> order = first_indices(blocks.size());
+  std::vector<std::size_t> order = first_indices(units.size());
   stream.shuffle(order);
-  std::vector<std::size_t> keys(order.size());
-  for (std::size_t k = 0; k < keys.size(); ++k) keys[k] = rank[blocks.shares(order[k])[0].label];
-  order = gather(order, Buckets{keys, classes.size()}.order());
-  for (std::size_t k = 0; k < keys.size(); ++k) keys[k] = blocks.largest() - blocks.samples(order[k]).size();
-  return gather(order, Buckets{keys, blocks.largest()}.order());
+  const auto key = [&](std::size_t unit) {
+    return std::pair{data.samples() - units.samples(unit).size(), rank[units.shares(unit)[0].label]};
+  };
+  std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return key(a) < key(b); });
+  return order;
 }
 
 }  // namespace detail
 
-// Folds with the classes in nearly equal shares. A group, or a set of identical rows, is never divided. There are
+// Folds with the classes in nearly equal shares. A unit, such as a group, is never divided. There are
 // fewer than `count` folds, with a note, if no class is large enough to reach them all.
 inline Folds stratified_folds(const Dataset& data, std::size_t count, std::uint64_t seed = 1) {
-  if (count < 2) detail::refuse("folds: the count must be at least 2, not %zu", count);
-  std::vector<std::string> notes;
-  const detail::Blocks blocks = detail::indivisible_blocks(data, count, &notes);
-  count = detail::reachable_folds(data, blocks, count, notes);
+  if (count < 2) throw std::invalid_argument(detail::concatenate("folds: the count must be at least 2, not ", count));
+  const detail::UnitTable units{data};
+  std::vector<std::string> notes = units.notes();
+  count = detail::reachable_folds(data, units, count, notes);
 
-  // Each block goes where its classes are scarcest, and of those folds to the smallest.
+  // Each unit goes where its classes are scarcest, and of those folds to the smallest.
   const std::vector<std::size_t> totals = data.class_counts();
   std::vector<double> filled(count * totals.size());  // the fraction of each class that each fold holds
   std::vector<std::size_t> sizes(count);
   std::vector<int> fold_of(data.samples());
-  for (const std::size_t block : detail::dealing_order(data, blocks, Stream{seed})) {
+  for (const std::size_t unit : detail::dealing_order(data, units, Stream{seed})) {
     std::size_t best = 0;
     double least = HUGE_VAL;
     for (std::size_t fold = 0; fold < count; ++fold) {
       double overlap = 0;
-      for (const auto [label, n] : blocks.shares(block))
+      for (const auto [label, n] : units.shares(unit))
         overlap += filled[(label * count) + fold] * static_cast<double>(n);
       if (overlap < least || (overlap == least && sizes[fold] < sizes[best])) best = fold;
       least = std::min(least, overlap);
     }
-    for (const auto [label, n] : blocks.shares(block)) {
+    for (const auto [label, n] : units.shares(unit)) {
       filled[(label * count) + best] += static_cast<double>(n) / static_cast<double>(totals[label]);
     }
-    sizes[best] += blocks.samples(block).size();
-    for (const std::size_t sample : blocks.samples(block)) fold_of[sample] = static_cast<int>(best);
+    sizes[best] += units.samples(unit).size();
+    for (const std::size_t sample : units.samples(unit)) fold_of[sample] = static_cast<int>(best);
   }
   return Folds{fold_of, std::move(notes)};
 }
@@ -160,13 +147,13 @@ Folds grouped_folds(Dataset data, const R& groups, std::size_t count, std::uint6
   return stratified_folds(data.set_groups(groups), count, seed);
 }
 
-// A fold for each sample; a group, or a set of identical rows, counts as one sample.
+// A fold for each sample; a unit, such as a group, counts as one sample.
 inline Folds leave_one_out(const Dataset& data) {
-  std::vector<std::string> notes;
-  const detail::Blocks blocks = detail::indivisible_blocks(data, data.samples(), &notes);
+  const detail::UnitTable units{data};
+  std::vector<std::string> notes = units.notes();
   std::vector<int> fold_of(data.samples());
-  for (std::size_t fold = 0; fold < blocks.size(); ++fold) {
-    for (const std::size_t sample : blocks.samples(fold)) fold_of[sample] = static_cast<int>(fold);
+  for (std::size_t fold = 0; fold < units.size(); ++fold) {
+    for (const std::size_t sample : units.samples(fold)) fold_of[sample] = static_cast<int>(fold);
   }
   return Folds{fold_of, std::move(notes)};
 }
@@ -177,7 +164,7 @@ namespace detail {
 // that the total is the rounded fraction. A class of two or more appears on both sides.
 inline std::vector<std::size_t> hold_out_quotas(const Dataset& data, double fraction) {
   const std::vector<std::size_t> totals = data.class_counts();
-  const std::vector<std::size_t> classes = classes_by_appearance(data);
+  const std::vector<std::size_t> classes = classes_by_appearance(data.labels(), data.classes());
   std::vector<std::size_t> quotas(totals.size());
   auto left = std::llround(fraction * static_cast<double>(data.samples()));
   for (std::size_t c = 0; c < totals.size(); ++c) {
@@ -201,23 +188,23 @@ inline std::vector<std::size_t> hold_out_quotas(const Dataset& data, double frac
 
 }  // namespace detail
 
-// Holds out about `test_fraction` of each class. A group, or a set of identical rows, is never divided.
+// Holds out about `test_fraction` of each class. A unit, such as a group, is never divided.
 inline Split stratified_split(const Dataset& data, double test_fraction, std::uint64_t seed = 1) {
   if (!(test_fraction > 0 && test_fraction < 1)) throw std::invalid_argument("test_fraction must lie between 0 and 1");
-  std::vector<std::string> notes;
-  const detail::Blocks blocks = detail::indivisible_blocks(data, data.samples(), &notes);
+  const detail::UnitTable units{data};
+  std::vector<std::string> notes = units.notes();
   const std::vector<std::size_t> quotas = detail::hold_out_quotas(data, test_fraction);
-  std::vector<std::size_t> in_training = blocks.reach();
+  std::vector<std::size_t> in_training = units.reach();
   std::vector<std::size_t> held(quotas.size());
-  std::vector<std::size_t> order = detail::first_indices(blocks.size());
+  std::vector<std::size_t> order = detail::first_indices(units.size());
   Stream{seed}.shuffle(order);
 
   Split split{.notes = std::move(notes)};
-  for (const std::size_t block : order) {
+  for (const std::size_t unit : order) {
     double gain = 0;  // the fall in the squared distance from the quotas
     bool untested = false;
     bool spare = true;
-    for (const auto [label, n] : blocks.shares(block)) {
+    for (const auto [label, n] : units.shares(unit)) {
       const double lack = static_cast<double>(quotas[label]) - static_cast<double>(held[label]);
       gain += static_cast<double>(n) * ((2 * lack) - static_cast<double>(n));
       untested = untested || held[label] == 0;
@@ -225,9 +212,9 @@ inline Split stratified_split(const Dataset& data, double test_fraction, std::ui
     }
     const bool hold = spare && (untested || gain > 0);
     std::vector<std::size_t>& side = hold ? split.test : split.train;
-    for (const std::size_t sample : blocks.samples(block)) side.push_back(sample);
+    for (const std::size_t sample : units.samples(unit)) side.push_back(sample);
     if (!hold) continue;
-    for (const auto [label, n] : blocks.shares(block)) {
+    for (const auto [label, n] : units.shares(unit)) {
       held[label] += n;
       --in_training[label];
     }

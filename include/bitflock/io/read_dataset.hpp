@@ -78,6 +78,7 @@ class DatasetReader {
     std::replace(reading.ignored.begin(), reading.ignored.end(), std::string(), std::string("(no heading)"));
     reading.notes = std::move(table_.notes);
     reading.data.set_feature_names(std::move(table_.feature_names)).set_sample_names(std::move(table_.sample_names));
+    if (options_.no_groups) reading.data.set_independent();
     return reading;
   }
 

@@ -51,8 +51,9 @@ struct PairTests {
 
 struct Comparison {
   std::vector<MethodResults> methods{};
-  std::vector<PairTests> pairs{};  // each method with each later one; no p is adjusted for their number
-  std::vector<Folds> folds{};      // trial t used folds[t % folds.size()]
+  std::vector<PairTests> pairs{};    // each method with each later one; no p is adjusted for their number
+  std::vector<Folds> folds{};        // trial t used folds[t % folds.size()]
+  std::vector<std::string> notes{};  // what the user should know about the data and the folds, a sentence each
 
   const PairTests& pair(std::size_t first, std::size_t second) const {
     detail::require_option(first < second && second < methods.size(),
@@ -137,18 +138,21 @@ void add_statistics(Comparison& comparison, Metric metric) {
 
 // The result is the same on any number of threads, and a method's trials do not depend on the other contenders.
 BITFLOCK_LAZY
-Comparison compare(const Dataset& data, const std::vector<Contender>& contenders, const CompareOptions& options = {}) {
+Comparison compare(const Dataset& given, const std::vector<Contender>& contenders, const CompareOptions& options = {}) {
   using detail::require_option;
   require_option(!contenders.empty(), "contenders must hold at least one method");
   require_option(options.trials >= 2 && options.trials <= CompareOptions::most_trials,
                  "trials must be from 2 to 10000");
   require_option(options.evaluations > 0, "evaluations must be at least 1");
   require_option(options.metric != Metric::hinge_loss, "metric must be accuracy or balanced_accuracy");
-  detail::require_classes(data, false);
+  detail::require_classes(given, false);
+  const Dataset data = with_units(given);
 
-  Comparison comparison{.folds = options.folds};
+  Comparison comparison{.folds = options.folds, .notes = unit_notes(data)};
   if (options.folds.empty()) comparison.folds = repeated_folds(data, options.fold_count, options.trials, options.seed);
   while (comparison.folds.size() > options.trials) comparison.folds.pop_back();
+
+  for (const std::string& note : comparison.folds.front().notes()) comparison.notes.push_back(note);
 
   const bool thread_safe = std::all_of(contenders.begin(), contenders.end(), std::mem_fn(&Contender::thread_safe));
   const std::size_t tasks = options.trials * contenders.size();

@@ -16,13 +16,15 @@
 #include "bitflock/data/dataset.hpp"
 #include "bitflock/data/folds.hpp"
 #include "bitflock/learn/metrics.hpp"
+#include "bitflock/select/intervals.hpp"
+#include "bitflock/select/outer_folds.hpp"
 
 namespace bitflock {
 
 // Figures from samples that took no part in making the models that predicted them. The Metrics pool the predictions
 // of all repeats, except `auc`, which is the mean over folds: scores of different models do not share a scale.
 struct HeldOut : Metrics {
-  // 95% intervals. Their sample size is that of the data, whatever the number of repeats; a group counts once.
+  // 95% intervals for the model that the method makes of all samples. Repeats do not narrow them.
   Interval accuracy_interval{};
   Interval balanced_accuracy_interval{};
   std::vector<std::vector<int>> predictions{};  // of each repeat, the class code given to each sample
@@ -40,71 +42,7 @@ struct FoldPrediction {
   }
 };
 
-// Stratified folds, drawn anew for each repeat.
-inline std::vector<Folds> repeated_folds(const Dataset& data, std::size_t count, std::size_t repeats,
-                                         std::uint64_t seed = 1) {
-  if (repeats == 0 || repeats > 10'000) throw std::invalid_argument("repeats must be from 1 to 10000");
-  std::vector<Folds> folds;
-  folds.reserve(repeats);
-  for (std::size_t repeat = 0; repeat < repeats; ++repeat) {
-    folds.push_back(stratified_folds(data, count, Stream{seed}.fork(repeat).next()));
-  }
-  return folds;
-}
-
 namespace detail {
-
-// Kish's effective sample size of a weighted mean, where a sample's weight is that of its class and the samples of a
-// block are taken to be all right or all wrong together.
-inline double effective_samples(const Blocks& blocks, const std::vector<double>& class_weights) {
-  double total = 0;
-  double squares = 0;
-  for (std::size_t block = 0; block < blocks.size(); ++block) {
-    double weight = 0;
-    for (const auto [label, count] : blocks.shares(block)) weight += class_weights[label] * static_cast<double>(count);
-    total += weight;
-    squares += weight * weight;
-  }
-  return total * total / squares;
-}
-
-// The folds of all repeats in one list, and how many independent samples they test.
-class OuterFolds {
- public:
-  OuterFolds(const Dataset& data, std::vector<Folds> repeats) : repeats_(std::move(repeats)) {
-    if (!data.labelled()) throw DataError("held-out scores need class labels");
-    if (repeats_.empty()) throw std::invalid_argument("folds: at least one repeat is needed");
-    for (std::size_t repeat = 0; repeat < repeats_.size(); ++repeat) {
-      if (repeats_[repeat].samples() != data.samples()) {
-        throw DataError("the folds are for " + std::to_string(repeats_[repeat].samples()) +
-                        " samples, but the data has " + std::to_string(data.samples()));
-      }
-      for (std::size_t fold = 0; fold < repeats_[repeat].count(); ++fold) places_.emplace_back(repeat, fold);
-    }
-    const Blocks blocks = indivisible_blocks(data, repeats_.front().count());
-    std::vector<double> weights(data.classes(), 1);
-    samples_ = effective_samples(blocks, weights);
-    const std::vector<std::size_t> counts = data.class_counts();
-    for (std::size_t c = 0; c < counts.size(); ++c)
-      weights[c] /= static_cast<double>(std::max<std::size_t>(counts[c], 1));
-    balanced_samples_ = effective_samples(blocks, weights);
-  }
-
-  const std::vector<Folds>& repeats() const { return repeats_; }
-  std::size_t size() const { return places_.size(); }
-  std::size_t repeat(std::size_t i) const { return places_[i].first; }
-  std::vector<std::size_t> train(std::size_t i) const { return repeats_[repeat(i)].train(places_[i].second); }
-  const std::vector<std::size_t>& test(std::size_t i) const { return repeats_[repeat(i)].test(places_[i].second); }
-
-  double samples() const { return samples_; }
-  double balanced_samples() const { return balanced_samples_; }  // where every class weighs the same
-
- private:
-  std::vector<Folds> repeats_;
-  std::vector<std::pair<std::size_t, std::size_t>> places_;
-  double samples_ = 0;
-  double balanced_samples_ = 0;
-};
 
 // `prediction_of(i)` gives the FoldPrediction of outer fold i.
 template <class PredictionOf>
@@ -134,8 +72,15 @@ HeldOut pool_predictions(const Dataset& data, const OuterFolds& outer, const Pre
   static_cast<Metrics&>(result) = measure(all_truth, all_predicted, data.classes());
   if (auc_folds > 0) result.auc = auc_sum / auc_folds;
 
-  result.accuracy_interval = wilson_interval(result.accuracy, outer.samples());
-  result.balanced_accuracy_interval = wilson_interval(result.balanced_accuracy, outer.balanced_samples());
+  const UnitTable units{outer.data()};
+  const std::vector<std::size_t> counts = data.class_counts();
+  const auto present = static_cast<double>(std::ssize(counts) - std::count(counts.begin(), counts.end(), 0));
+  std::vector<double> shares;
+  for (const std::size_t count : counts)
+    shares.push_back(static_cast<double>(count) / static_cast<double>(data.samples()));
+  result.accuracy_interval = RecallInterval{data, units, shares}(result.recall);
+  result.balanced_accuracy_interval =
+      RecallInterval{data, units, std::vector(counts.size(), 1 / present)}(result.recall);
   return result;
 }
 
@@ -154,7 +99,8 @@ HeldOut hold_out(const Dataset& data, std::vector<Folds> repeats, M&& method, st
                  const E& executor = {}) {
   const detail::OuterFolds outer{data, std::move(repeats)};
   const std::vector<FoldPrediction> folds = executor.map(outer.size(), [&](std::size_t i, std::size_t /*worker*/) {
-    return FoldPrediction{method(data.rows(outer.train(i)), data.rows(outer.test(i)).x(), Stream{seed}.fork(i).next())};
+    return FoldPrediction{
+        method(outer.data().rows(outer.train(i)), data.rows(outer.test(i)).x(), Stream{seed}.fork(i).next())};
   });
   return detail::pool_predictions(data, outer, [&](std::size_t i) -> const FoldPrediction& { return folds[i]; });
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <Eigen/Core>
-#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -15,62 +14,66 @@
 
 #include "bitflock/core/archive.hpp"
 #include "bitflock/core/atomic_file.hpp"
-#include "bitflock/core/attributes.hpp"
 #include "bitflock/core/envelope.hpp"
-#include "bitflock/data/counts.hpp"
 #include "bitflock/learn/calibration.hpp"
 #include "bitflock/learn/transform.hpp"
-#include "bitflock/select/feature_match.hpp"
-#include "bitflock/select/known_samples.hpp"
+#include "bitflock/model/format1.hpp"
+#include "bitflock/model/known_samples.hpp"
+#include "bitflock/model/panel_input.hpp"
 #include "bitflock/select/panel_classifier.hpp"
+#include "bitflock/select/study.hpp"
 
 namespace bitflock {
 
+// Why a sample has no call.
+enum class Withheld : std::uint8_t { no, no_values, far_from_training };
+
+constexpr std::string_view to_string(Withheld reason) {
+  if (reason == Withheld::no) return "";
+  return reason == Withheld::no_values ? "all of the panel's cells are missing" : "far outside the training range";
+}
+
 struct Predictions {
-  // Indices into Model::class_names(). This is the rule that the held-out figures describe. It weighs the classes
-  // equally, so near the boundary it may name a rare class whose probability is below that of a common one.
+  static constexpr int no_call = -1;
+
+  // Indices into Model::class_names(), or no_call. This is the rule that the held-out figures describe. It weighs the
+  // classes equally, so near the boundary it may name a rare class whose probability is below that of a common one.
   std::vector<int> classes{};
-  // A row for each sample, a column for each class. Calibrated on held-out predictions, for samples that come in the
-  // training data's mix of classes.
+  // A row for each sample, NaN without a call, and a column for each class. Calibrated on held-out predictions, for
+  // samples that come in the training data's mix of classes.
   Eigen::MatrixXd probabilities{};
-  Eigen::MatrixXd scores{};            // in the same shape: each class's SVM margin over its nearest rival
+  Eigen::MatrixXd scores{};            // in the same shape: each class's lead over its nearest rival
   std::vector<std::size_t> missing{};  // of each sample, the panel's cells that had to be filled in
   std::vector<bool> in_training{};     // whether the sample's values are those of a training sample
+  std::vector<Withheld> withheld{};
 };
 
-// Each sample is predicted alone: its result does not depend on the others that come with it.
+// Predicting throws DataError for data that lacks the panel, or that is on another scale than the training data.
+// Otherwise a sample's result does not depend on the others that come with it.
 class Model {
  public:
-  static constexpr std::uint64_t format_version = 1;
+  static constexpr std::uint64_t format_version = 2;
 
   Model() = default;
 
-  // select_features makes these, and then calibrates them. `training` is the data as the user gave it.
-  BITFLOCK_LAZY
-  Model(const Dataset& training, std::span<const std::size_t> panel, const SelectOptions& options)
-      : class_names_(training.class_names()) {
-    if (options.counts) panel_of_counts_.assign(panel.begin(), panel.end());
-    inputs_ = options.counts ? detail::FeatureMatch{training, detail::first_indices(training.features())}
-                             : detail::FeatureMatch{training, panel};
-    const Dataset values = panel_values(training);
+  // select_features makes these, and then calibrates them.
+  Model(const detail::Study& study, std::span<const std::size_t> panel, const SelectOptions& options)
+      : class_names_(study.data.class_names()), input_(detail::PanelInput::of(study.given, panel, study.counted)) {
+    const Dataset values = study.data.columns(panel);
     transform_ = FittedTransform{values.x(), options.transform};
-    svm_ = detail::fit_svm(options.svm, transform_(values.x()), training.labels());
-    known_ = detail::KnownSamples{training, values};
+    svm_ = detail::fit_svm(options.svm, transform_(values.x()), values.labels());
+    known_ = detail::KnownSamples{study.given, values};
   }
 
   void calibrate(detail::Calibration calibration) { calibration_ = std::move(calibration); }
 
-  // The name of each sample's class. A bare matrix must have the training data's columns.
+  // The name of each sample's class, which is empty for a sample that gets no call. A bare matrix must have the
+  // training data's columns.
   std::vector<std::string> predict(const Dataset& data) const {
     std::vector<std::string> names;
     names.reserve(data.samples());
-    const auto add_names = [&](std::size_t /*first*/, const FoldPrediction& batch) {
-      for (const int label : batch.classes) names.push_back(class_names_[label]);
-    };
-    if (panel_of_counts_.empty()) {
-      classify(data.x(), find_inputs(data), add_names);
-    } else {
-      classify(panel_values(data).x(), detail::first_indices(panel_of_counts_.size()), add_names);
+    for (const int label : call(data, panel_values(data)).classes) {
+      names.push_back(label == Predictions::no_call ? "" : class_names_[label]);
     }
     return names;
   }
@@ -78,20 +81,9 @@ class Model {
 
   Predictions predict_in_full(const Dataset& data) const {
     const Dataset values = panel_values(data);
-    Predictions result{.scores = detail::fresh_matrix(data.samples(), class_names_.size()),
-                       .missing = std::vector<std::size_t>(data.samples()),
-                       .in_training = known_.among(data, values)};
-    classify(values.x(), detail::first_indices(values.features()), [&](std::size_t first, const FoldPrediction& batch) {
-      result.classes.insert(result.classes.end(), batch.classes.begin(), batch.classes.end());
-      for (std::size_t c = 0; c < class_names_.size(); ++c) {
-        std::copy_n(detail::column_of(batch.scores, c), batch.classes.size(),
-                    detail::column_of(result.scores, c) + first);
-      }
-    });
+    Predictions result = call(data, values);
     result.probabilities = calibration_(result.scores);
-    for (std::size_t j = 0; j < values.features(); ++j) {
-      for (std::size_t i = 0; i < values.samples(); ++i) result.missing[i] += std::isnan(values.x()(i, j)) ? 1 : 0;
-    }
+    result.in_training = known_.among(data, values);
     return result;
   }
 
@@ -99,9 +91,10 @@ class Model {
   Eigen::MatrixXd transformed(const Dataset& data) const { return transform_(panel_values(data).x()); }
 
   const std::vector<std::string>& class_names() const { return class_names_; }
-  // The features that new data must have: the panel, or all of them for counts. Empty if they had no names.
-  const std::vector<std::string>& input_names() const { return inputs_.names(); }
-  std::size_t training_features() const { return inputs_.width(); }
+  // The features that new data must have: the panel, and all counts. Empty if they had no names.
+  const std::vector<std::string>& input_names() const { return input_.needed.names(); }
+  std::size_t training_features() const { return input_.needed.width(); }
+  bool counts() const { return input_.counts > 0; }  // whether it takes log counts per million
   const SvmModel& svm() const { return svm_; }
 
   // Replaces the file atomically.
@@ -117,54 +110,66 @@ class Model {
     }
   }
   static Model from_bytes(std::string_view bytes) {
+    Archive reader{unseal(kind, format_version, bytes)};
     Model model;
-    bitflock::from_bytes(unseal(kind, format_version, bytes), model);
+    if (sealed_version(kind, bytes) == 1) {
+      model.read_format1(reader);
+    } else {
+      reader(model);
+    }
+    Archive::require(reader.at_end());
     return model;
   }
 
-  template <class Archive>
   void serialize(Archive& archive) {
-    archive(class_names_, inputs_, panel_of_counts_, transform_, svm_, calibration_, known_);
-    if (archive.reading()) {
-      const std::size_t classes = class_names_.size();
-      Archive::require(classes >= 2 && calibration_.classes() == classes && svm_.classes.size() == classes);
-      for (std::size_t c = 0; c < classes; ++c) Archive::require(std::cmp_equal(svm_.classes[c], c));
-      for (const std::size_t input : panel_of_counts_) Archive::require(input < inputs_.size());
-      Archive::require(transform_.features() == (panel_of_counts_.empty() ? inputs_.size() : panel_of_counts_.size()));
-    }
+    archive(class_names_, input_, transform_, svm_, calibration_, known_);
+    if (archive.reading()) require_consistent();
   }
 
  private:
   static constexpr std::string_view kind = "model";
 
-  std::vector<std::size_t> find_inputs(const Dataset& data) const {
-    if (class_names_.empty()) throw DataError("the model has not been fitted");
-    return inputs_.find(data);
+  void read_format1(Archive& archive) {
+    archive(class_names_);
+    input_ = detail::read_format1_input(archive);
+    archive(transform_, svm_, calibration_, known_);
+    svm_.precedence.clear();  // it took the highest score where the pairs' votes went in a circle
+    require_consistent();
+  }
+
+  void require_consistent() const {
+    const std::size_t classes = class_names_.size();
+    Archive::require(classes >= 2 && calibration_.classes() == classes && svm_.classes.size() == classes);
+    for (std::size_t c = 0; c < classes; ++c) Archive::require(std::cmp_equal(svm_.classes[c], c));
+    Archive::require(transform_.features() == input_.panel.size());
   }
 
   Dataset panel_values(const Dataset& data) const {
-    const Dataset inputs = data.columns(find_inputs(data));
-    return panel_of_counts_.empty() ? inputs : log_counts_per_million(inputs).columns(panel_of_counts_);
+    if (class_names_.empty()) throw DataError("the model has not been fitted");
+    return input_.values(data);
   }
 
-  // Calls take(first row, verdicts) for one batch of rows after another, so that each stays in cache through all steps.
-  template <class Take>
-  void classify(const Eigen::MatrixXd& x, std::span<const std::size_t> panel, const Take& take) const {
-    const std::size_t batch = transform_.best_batch();
-    Eigen::MatrixXd z;
-    for (std::size_t first = 0; first < detail::row_count(x); first += batch) {
-      const std::size_t count = std::min(batch, detail::row_count(x) - first);
-      z.resize(static_cast<Eigen::Index>(count), static_cast<Eigen::Index>(panel.size()));
-      for (std::size_t k = 0; k < panel.size(); ++k) {
-        transform_.apply(k, {detail::column_of(x, panel[k]) + first, count}, detail::column_of(z, k));
-      }
-      take(first, detail::classify(svm_, z, class_names_.size()));
+  Predictions call(const Dataset& data, const Dataset& values) const {
+    const std::vector<bool> far = input_.outliers(data, values);
+    Predictions result{.scores = svm_.class_scores(transform_(values.x())),
+                       .missing = std::vector<std::size_t>(data.samples()),
+                       .withheld = std::vector<Withheld>(data.samples())};
+    result.classes = highest_scoring(result.scores, svm_.classes);
+    for (const auto& cells : values.x().colwise()) {
+      for (std::size_t i = 0; i < data.samples(); ++i) result.missing[i] += std::isnan(cells[i]) ? 1 : 0;
     }
+    for (std::size_t i = 0; i < data.samples(); ++i) {
+      if (far[i]) result.withheld[i] = Withheld::far_from_training;
+      if (result.missing[i] == values.features()) result.withheld[i] = Withheld::no_values;
+      if (result.withheld[i] == Withheld::no) continue;
+      result.classes[i] = Predictions::no_call;
+      result.scores.row(i).setConstant(NAN);
+    }
+    return result;
   }
 
   std::vector<std::string> class_names_;
-  detail::FeatureMatch inputs_;
-  std::vector<std::size_t> panel_of_counts_;  // for counts, whose library size needs every feature; otherwise empty
+  detail::PanelInput input_;
   FittedTransform transform_;
   SvmModel svm_;
   detail::Calibration calibration_;

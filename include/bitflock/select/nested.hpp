@@ -64,7 +64,10 @@ OuterFit run_fold(const Dataset& data, const SplitTransformer<>& transformer, co
   std::vector<std::size_t> top = ftest_features(z, options, outcome.panel.features.size());
   std::sort(top.begin(), top.end());
   outcome.of_ftest = top == outcome.panel.features ? outcome.of_panel : predict_with(top, options.svm);
-  outcome.of_majority.classes.assign(split.test.size(), majority);
+  // A fold's own largest class is the one that its test samples lack, which would put the baseline below chance.
+  const std::vector<std::size_t> totals = data.class_counts();
+  outcome.of_majority.classes.assign(split.test.size(),
+                                     static_cast<int>(std::max_element(totals.begin(), totals.end()) - totals.begin()));
   return outcome;
 }
 

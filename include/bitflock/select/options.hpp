@@ -75,7 +75,7 @@ struct SelectOptions {
   std::vector<std::size_t> forbidden{};
   std::optional<std::size_t> evaluations{};  // the budget of each search
 
-  bool counts = false;  // the cells are RNA-seq counts: take log counts per million first
+  std::optional<bool> counts{};  // whether to take log counts per million first; without it, for evident counts
   Transform transform = Transform::blend;
   PanelSvm svm{};
 

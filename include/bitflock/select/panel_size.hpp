@@ -11,6 +11,7 @@
 
 #include "bitflock/core/attributes.hpp"
 #include "bitflock/data/folds.hpp"
+#include "bitflock/data/thinning.hpp"
 #include "bitflock/fitness/separation.hpp"
 #include "bitflock/select/options.hpp"
 #include "bitflock/select/panel_classifier.hpp"
@@ -26,17 +27,6 @@ inline std::vector<std::size_t> sizes_to_try(std::size_t classes, std::size_t re
     sizes.push_back(required + size);
   }
   return sizes;
-}
-
-// Evenly spaced rows, at most `limit` of each class.
-inline std::vector<std::size_t> thin_rows(const Dataset& data, std::span<const std::size_t> rows, std::size_t limit) {
-  std::vector<std::size_t> kept;
-  const ClassIndex index{gather(data.labels(), rows)};
-  for (const std::vector<std::size_t>& members : index.members) {
-    const std::size_t count = std::min(members.size(), limit);
-    for (std::size_t k = 0; k < count; ++k) kept.push_back(rows[members[k * members.size() / count]]);
-  }
-  return kept;
 }
 
 // Cross-validates screening and forward selection, and takes the smallest size whose risk is within a tolerance of the

@@ -12,7 +12,6 @@
 
 #include "bitflock/core/attributes.hpp"
 #include "bitflock/core/executor.hpp"
-#include "bitflock/data/counts.hpp"
 #include "bitflock/select/nested.hpp"
 #include "bitflock/select/options.hpp"
 #include "bitflock/select/permutation.hpp"
@@ -62,27 +61,19 @@ OuterFolds outer_folds(const Dataset& data, const SelectOptions& options) {
 }
 
 inline void require_two_classes_to_learn(const Dataset& data, const OuterFolds& outer) {
-  const std::vector<std::size_t> counts = data.class_counts();
   for (std::size_t i = 0; i < outer.size(); ++i) {
-    std::vector<std::size_t> left = counts;
-    for (const std::size_t sample : outer.test(i)) --left[data.labels()[sample]];
-    const auto largest = std::max_element(left.begin(), left.end());
-    if (*largest < data.samples() - outer.test(i).size()) continue;
-    throw DataError("one fold leaves only class " + data.class_names()[largest - left.begin()] +
+    const std::vector<int> labels = gather(data.labels(), outer.train(i));
+    if (std::count(labels.begin(), labels.end(), labels[0]) < std::ssize(labels)) continue;
+    throw DataError("one fold leaves only class " + data.class_names()[labels[0]] +
                     " to learn from; each class needs samples in at least two folds or groups");
   }
 }
 
 BITFLOCK_LAZY
-std::vector<std::string> selection_notes(const Selection& selection, const Dataset& data,
-                                         const SelectOptions& options) {
-  std::vector<std::string> notes = selection.folds.front().notes();
-  std::size_t missing = 0;
-  for (const double cell : cells_of(data.x())) missing += std::isnan(cell) ? 1 : 0;
-  if (missing > 0) {
-    notes.push_back(std::to_string(missing) + (missing == 1 ? " cell is" : " cells are") +
-                    " missing; each counts as the average of its feature's training samples");
-  }
+std::vector<std::string> selection_notes(const Selection& selection, const Study& study, const SelectOptions& options) {
+  const Dataset& data = study.data;
+  std::vector<std::string> notes = study.notes();
+  notes.insert(notes.end(), selection.folds.front().notes().begin(), selection.folds.front().notes().end());
   if (selection.features.size() == SelectOptions::largest_panel &&
       options.max_features > SelectOptions::largest_panel) {
     notes.emplace_back("a panel has at most 1000 features");
@@ -96,8 +87,10 @@ std::vector<std::string> selection_notes(const Selection& selection, const Datas
 
 // All that the outer folds show about the panel.
 BITFLOCK_LAZY
-void add_findings(Selection& selection, const Dataset& given, const Nested& nested, std::span<const std::size_t> panel,
+void add_findings(Selection& selection, const Study& study, const Nested& nested, std::span<const std::size_t> panel,
                   const SelectOptions& options) {
+  const Dataset& given = study.given;
+  selection.units = unit_count(given);
   selection.held_out = nested.held_out();
   if (options.baselines) {
     selection.baselines = {nested.held_out(&OuterFit::of_majority), nested.held_out(&OuterFit::of_all),
@@ -112,12 +105,12 @@ void add_findings(Selection& selection, const Dataset& given, const Nested& nest
   for (const std::size_t index : panel) {
     selection.features.push_back({index, given.feature_name(index), selection.frequencies[index]});
   }
-  selection.notes = selection_notes(selection, given, options);
+  selection.notes = selection_notes(selection, study, options);
 }
 
 // `nested` ends with the outcome from all samples.
 BITFLOCK_LAZY
-Selection assemble(const Dataset& given, Nested nested, const SelectOptions& options, const Threads& threads) {
+Selection assemble(const Study& study, Nested nested, const SelectOptions& options, const Threads& threads) {
   Choice panel = std::move(nested.folds.back().panel);
   nested.folds.pop_back();
   Selection selection{
@@ -125,8 +118,8 @@ Selection assemble(const Dataset& given, Nested nested, const SelectOptions& opt
   Calibration calibration;
   threads.map(3, [&](std::size_t part, std::size_t /*worker*/) {
     if (part == 0) calibration = nested.calibration();
-    if (part == 1) selection.model = Model{given, panel.features, options};
-    if (part == 2) add_findings(selection, given, nested, panel.features, options);
+    if (part == 1) selection.model = Model{study, panel.features, options};
+    if (part == 2) add_findings(selection, study, nested, panel.features, options);
     return part;
   });
   selection.model.calibrate(std::move(calibration));
@@ -139,12 +132,12 @@ Selection assemble(const Dataset& given, Nested nested, const SelectOptions& opt
 template <Executor E>
 Selection select_features(const Dataset& given, const SelectOptions& given_options, const E& executor) {
   SelectOptions options = detail::checked(given_options, given);
-  // Library size belongs to one sample, so this step leaks nothing between folds.
-  const Dataset data = options.counts ? log_counts_per_million(given) : given;
+  const detail::Study study{given, options.counts};
+  const Dataset& data = study.data;
   const detail::OuterFolds folds = detail::outer_folds(data, options);
   detail::require_two_classes_to_learn(data, folds);
   detail::NestedRunner run{data, options, executor};
-  Selection selection = detail::assemble(given, run(data, folds, options, true), options, run.local_threads());
+  Selection selection = detail::assemble(study, run(data, folds, options, true), options, run.local_threads());
 
   options.baselines = false;
   std::size_t as_good = 0;

@@ -50,7 +50,8 @@ struct Selection {
   std::vector<Folds> folds{};                           // of each repeat
   std::vector<std::vector<std::size_t>> fold_panels{};  // of each fold, like held_out.folds
   std::vector<double> fold_search_scores{};
-  SearchTrace search{};  // that of `features`
+  SearchTrace search{};   // that of `features`
+  std::size_t units = 0;  // the independent ones among the samples
   std::vector<std::string> notes{};
 };
 

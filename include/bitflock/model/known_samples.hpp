@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -16,21 +17,16 @@
 namespace bitflock::detail {
 
 // A sample is known if all its cells equal a training sample's, in any order of the columns. Data with other features
-// is compared on the panel's cells, provided that those tell all training samples apart.
+// is compared on the panel's cells. Neither is done where rows can coincide by chance.
 class KnownSamples {
  public:
   KnownSamples() = default;
 
+  // The training data has its units settled.
   KnownSamples(const Dataset& training, const Dataset& panel)
-      : features_(feature_print(training)), whole_(sample_prints(training, true)), panel_(sample_prints(panel, false)) {
-    std::sort(whole_.begin(), whole_.end());
-    std::sort(panel_.begin(), panel_.end());
-    const auto distinct = [](std::vector<std::uint64_t>& prints) {
-      prints.erase(std::unique(prints.begin(), prints.end()), prints.end());
-      return prints.size();
-    };
+      : features_(feature_print(training)), whole_(telling(sample_prints(training, true), training.units())) {
     constexpr std::size_t fewest_telling_features = 3;
-    if (distinct(whole_) != distinct(panel_) || panel.features() < fewest_telling_features) panel_.clear();
+    if (panel.features() >= fewest_telling_features) panel_ = telling(sample_prints(panel, false), training.units());
   }
 
   std::vector<bool> among(const Dataset& data, const Dataset& panel) const {
@@ -49,6 +45,22 @@ class KnownSamples {
   }
 
  private:
+  // In rising order, the prints that only one unit has; and none if units share them more than rarely.
+  static std::vector<std::uint64_t> telling(const std::vector<std::uint64_t>& prints,
+                                            const std::vector<std::size_t>& units) {
+    std::map<std::uint64_t, std::size_t> unit_of;
+    std::vector<std::uint64_t> shared;
+    for (std::size_t i = 0; i < prints.size(); ++i) {
+      if (unit_of.try_emplace(prints[i], units[i]).first->second != units[i]) shared.push_back(prints[i]);
+    }
+    if (100 * shared.size() > prints.size()) return {};
+    for (const std::uint64_t print : shared) unit_of.erase(print);
+    std::vector<std::uint64_t> own;
+    own.reserve(unit_of.size());
+    for (const auto& entry : unit_of) own.push_back(entry.first);
+    return own;
+  }
+
   static std::uint64_t key(const Dataset& data, std::size_t feature, bool by_name) {
     return by_name && !data.feature_names().empty() ? checksum(data.feature_names()[feature]) : mix(feature + 1);
   }
@@ -74,8 +86,8 @@ class KnownSamples {
   }
 
   std::uint64_t features_ = 0;
-  std::vector<std::uint64_t> whole_;  // sorted
-  std::vector<std::uint64_t> panel_;  // sorted; empty if the panel is not telling
+  std::vector<std::uint64_t> whole_;
+  std::vector<std::uint64_t> panel_;
 };
 
 }  // namespace bitflock::detail
