@@ -43,25 +43,4 @@ inline std::vector<std::size_t> classes_by_appearance(std::span<const int> codes
   return order;
 }
 
-// The indices of a list of small keys, key by key, and in rising order within each: a counting sort.
-class Buckets {
- public:
-  // Every key is below `count`.
-  Buckets(std::span<const std::size_t> keys, std::size_t count) : starts_(count + 1), order_(keys.size()) {
-    for (const std::size_t key : keys) ++starts_[key];
-    for (std::size_t key = 0; key < count; ++key) starts_[key + 1] += starts_[key];
-    for (std::size_t i = keys.size(); i-- > 0;) order_[--starts_[keys[i]]] = i;
-  }
-
-  std::size_t size() const { return starts_.size() - 1; }
-  std::span<const std::size_t> operator[](std::size_t key) const {
-    return {order_.data() + starts_[key], starts_[key + 1] - starts_[key]};
-  }
-  const std::vector<std::size_t>& order() const { return order_; }
-
- private:
-  std::vector<std::size_t> starts_;
-  std::vector<std::size_t> order_;
-};
-
 }  // namespace bitflock::detail

@@ -8,7 +8,6 @@
 #include <cstdint>
 #include <functional>
 #include <numbers>
-#include <span>
 #include <string_view>
 #include <vector>
 
@@ -75,6 +74,7 @@ class ColumnScale {
     standardise(values, n, out);
   }
 
+  // `out` may be `ranks`.
   void apply(const double* values, const double* ranks, std::size_t n, double* out) const {
     blend(values, ranks, n, out);
     standardise(values, n, out);
@@ -129,17 +129,14 @@ class FittedTransform {
   Eigen::MatrixXd operator()(const Eigen::MatrixXd& x) const {
     detail::require_model_features(x, static_cast<Eigen::Index>(features()));
     Eigen::MatrixXd z(x.rows(), x.cols());
-    for (std::size_t j = 0; j < features(); ++j)
-      apply(j, {detail::column_of(x, j), detail::row_count(x)}, detail::column_of(z, j));
+    const std::size_t n = detail::row_count(x);
+    for (std::size_t j = 0; j < features(); ++j) {
+      const double* cells = detail::column_of(x, j);
+      double* out = detail::column_of(z, j);
+      std::transform(cells, cells + n, out, std::cref(columns_[j].ranks));
+      columns_[j].scale.apply(cells, out, n, out);
+    }
     return z;
-  }
-
-  std::size_t best_batch() const { return 1024; }
-
-  // Writes the transforms of some cells of one feature.
-  void apply(std::size_t feature, std::span<const double> cells, double* out) const {
-    std::transform(cells.begin(), cells.end(), out, std::cref(columns_[feature].ranks));
-    columns_[feature].scale.apply(cells.data(), out, cells.size(), out);
   }
 
   template <class Archive>

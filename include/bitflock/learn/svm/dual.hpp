@@ -256,8 +256,8 @@ class DualSolver {
     faller_ = gains.found().index;
   }
 
-  // Moves the chosen pair; the next scan brings the gradients along. A step that runs well into a bound is left to SMO,
-  // which handles those well.
+  // Moves the chosen pair; the next scan brings the gradients along. A step that a bound cuts short by half or
+  // more is no zigzag, and is left to SMO.
   BITFLOCK_INLINE void take_step() {
     const std::size_t i = riser_;
     const std::size_t j = faller_;
@@ -268,8 +268,8 @@ class DualSolver {
     if (++steps_ % review_interval == 0) review_method();
     if (newton_ && unbounded < 2 * room && steps_ * gram_->rank() > smo_opening) return newton_step();
     using P = simd::Pack<double, simd::baseline_bytes>;
-    const double step =
-        min(P::all(unbounded), P::all(room)).first();  // as a scalar, this becomes an unpredictable branch
+    // With std::min, this becomes an unpredictable branch.
+    const double step = min(P::all(unbounded), P::all(room)).first();
     set(i, beta(i) + step);
     set(j, beta(j) - step);
     step_ = static_cast<float>(step);

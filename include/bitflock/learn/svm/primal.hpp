@@ -63,7 +63,7 @@ class PrimalSolver {
       settled = minimize(width, width < exact_width);
       for (std::size_t k = 0; k < rows_.size(); ++k) beta_[rows_[k]] = column(current)[k];
       if (width < svm_tolerance) softness_ = std::max(softness_ / hardening, 1.0);
-      width = std::max(width / narrowing, svm_tolerance / 4);
+      width = std::max(width / narrowing, narrowest);
     }
     return false;
   }
@@ -74,7 +74,8 @@ class PrimalSolver {
 
  private:
   static constexpr int stage_limit = 60;
-  static constexpr double widest = 1.2;        // over 1, so that every sample starts on the rounded part
+  static constexpr double widest = 1.2;  // over 1, so that every sample starts on the rounded part
+  static constexpr double narrowest = svm_tolerance / 4;
   static constexpr double narrowing = 5;       // of the width, from one stage to the next
   static constexpr double exact_width = 0.02;  // wider stages are only solved roughly
   static constexpr double gap_per_width = 40;  // a wider gap than so many widths shows a misjudged stage
