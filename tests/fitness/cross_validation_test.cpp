@@ -2,11 +2,13 @@
 
 #include <cmath>
 #include <numeric>
+#include <stdexcept>
 #include <string>
 #include <thread>
 #include <vector>
 
 #include "bitflock/learn/naive_bayes.hpp"
+#include "bitflock/swarm/optimize.hpp"
 #include "support/catch.hpp"
 #include "support/graded.hpp"
 #include "support/simulate.hpp"
@@ -177,6 +179,16 @@ TEST_CASE("a cut-off score is a bound beyond the threshold, and any other is exa
     }
     CHECK(cut > 0);
   }
+}
+
+TEST_CASE("each metric is searched in its own direction only") {
+  const bf::Folds folds = bf::stratified_folds(three_genes(), 4);
+  const bf::CrossValidation accuracy{three_genes(), bf::Svm<>{}, folds};
+  const bf::CrossValidation loss{three_genes(), bf::Svm<>{}, folds, {.metric = bf::Metric::hinge_loss}};
+  CHECK(bf::maximize(accuracy, 3).best[0]);
+  CHECK(bf::minimize(loss, 3).best[0]);
+  CHECK_THROWS_AS(bf::minimize(accuracy, 3), std::invalid_argument);
+  CHECK_THROWS_AS(bf::maximize(loss, 3), std::invalid_argument);
 }
 
 TEST_CASE("a score is a pure function of the mask, on any thread", "[threads]") {
