@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
-#include <ctime>
 #include <fstream>
 #include <string>
 #include <vector>
 
+#include "../support/clock.hpp"
 #include "bitflock/bitflock.hpp"
 #include "support/simulate.hpp"
 
@@ -30,17 +30,12 @@ void write_table(const std::string& path, const bf::Dataset& data) {
 // The least time of as many runs as fit in half a second, as for the peers.
 template <class Job>
 void print_seconds(const Job& job) {
-  const auto now = [] {
-    timespec time{};
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
-    return static_cast<double>(time.tv_sec) + (1e-9 * static_cast<double>(time.tv_nsec));
-  };
   double least = HUGE_VAL;
   double checksum = 0;
-  for (const double end = now() + 0.5; now() < end;) {
-    const double start = now();
+  for (const double end = bench::cpu_seconds() + 0.5; bench::cpu_seconds() < end;) {
+    const double start = bench::cpu_seconds();
     checksum = static_cast<double>(job());
-    least = std::min(least, now() - start);
+    least = std::min(least, bench::cpu_seconds() - start);
   }
   std::printf("%g %g\n", least, checksum);
 }

@@ -3,14 +3,14 @@
 
 #include <algorithm>
 
-#include "bitflock/core/observers.hpp"
 #include "bitflock/fitness/rankings.hpp"
 #include "bitflock/io/text.hpp"
+#include "bitflock/select/presets.hpp"
 
 namespace cli {
 
 namespace bf = bitflock;
-using bf::detail::counted;
+using bf::counted;
 
 namespace {
 
@@ -26,20 +26,20 @@ Json held_out_json(const bf::HeldOut& held_out, const bf::Dataset& data) {
 
 Json settings_json(const Findings& findings) {
   const bf::SelectOptions& options = findings.options;
-  const bf::detail::SvmSettings svm = findings.svm();
+  const bf::PanelSvm& svm = findings.selection.svm;
   Json json{{"method", to_string(options.method)},
             {"max_features", options.max_features ? Json(*options.max_features) : Json()},
             {"required", options.required},
             {"forbidden", options.forbidden},
             {"counts", findings.selection.model.counts()},
             {"transform", to_string(options.transform)},
-            {"kernel", svm.rbf ? "rbf" : "linear"},
-            {"c", svm.c},
+            {"kernel", svm.gamma ? "rbf" : "linear"},
+            {"c", *svm.c},
             {"repeats", findings.selection.folds.size()},
             {"folds", findings.selection.folds.front().count()},
             {"permutations", options.permutations},
             {"seed", options.seed}};
-  if (svm.rbf) json["gamma"] = findings.selection.model.svm().gamma;
+  if (svm.gamma) json["gamma"] = *svm.gamma;
   if (options.evaluations) json["evaluations"] = *options.evaluations;
   return json;
 }
@@ -62,11 +62,6 @@ Json predictions_json(const Findings& findings) {
 
 }  // namespace
 
-bf::detail::SvmSettings Findings::svm() const {
-  return bf::detail::with_svm(options.svm, selection.features.size(),
-                              [](const auto& used) { return bf::detail::settings_of(used); });
-}
-
 std::string Findings::data_sentence() const {
   const std::vector<std::string>& classes = data.class_names();
   const std::vector<std::size_t> counts = data.class_counts();
@@ -82,9 +77,8 @@ std::string Findings::settings_sentence() const {
   return "Method " + std::string(to_string(options.method)) + ", " +
          (options.max_features ? "at most " + counted(*options.max_features, "feature") : "size chosen from the data") +
          ", " + (selection.model.counts() ? "log counts per million, " : "") +
-         std::string(to_string(options.transform)) + " transform, " + (svm().rbf ? "RBF" : "linear") +
-         " SVM with C = " + bf::detail::number_text(svm().c, std::chars_format::general, 3) + ", seed " +
-         std::to_string(options.seed) + ".";
+         std::string(to_string(options.transform)) + " transform, " + (selection.svm.gamma ? "RBF" : "linear") +
+         " SVM with C = " + significant(*selection.svm.c, 3) + ", seed " + std::to_string(options.seed) + ".";
 }
 
 std::string Findings::testing_sentence() const {
@@ -125,7 +119,7 @@ std::string Findings::feature_label(std::size_t index) const {
 Rows Findings::panel_rows() const {
   const std::vector<bf::SelectedFeature>& panel = selection.features;
   const std::vector<std::size_t> highest = highest_classes();
-  std::vector<std::size_t> order = bf::detail::first_indices(panel.size());
+  std::vector<std::size_t> order = indices_below(panel.size());
   std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
     return std::pair{panel[b].frequency, a} < std::pair{panel[a].frequency, b};
   });

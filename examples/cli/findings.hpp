@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "bitflock/select/options.hpp"
 #include "bitflock/select/selection.hpp"
 #include "output.hpp"
 #include "text.hpp"
@@ -29,8 +30,6 @@ struct Findings {
   Rows held_out_rows() const;
   Rows size_rows() const;
 
-  // The final SVM, with its defaults filled in.
-  bitflock::detail::SvmSettings svm() const;
   // The panel's results and the baselines', by name.
   std::vector<std::pair<std::string, const bitflock::HeldOut*>> contenders() const;
   // For each feature of the panel, the class in which it is highest on average.

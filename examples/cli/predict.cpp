@@ -31,14 +31,13 @@ std::optional<std::vector<int>> true_classes(const bf::Dataset& data, const std:
   if (!data.labelled()) return std::nullopt;
   std::vector<int> code_of;
   for (const std::string& name : data.class_names()) {
-    std::vector<std::size_t> found = bf::detail::find_name(classes, name);
-    const std::optional<double> number = bf::detail::to_number(name);  // +1 and 1.0 are one class
+    std::vector<std::size_t> found = bf::find_name(classes, name);
+    const std::optional<double> number = bf::to_number(name);  // +1 and 1.0 are one class
     for (std::size_t c = 0; c < classes.size() && found.empty(); ++c) {
-      if (number && number == bf::detail::to_number(classes[c])) found.push_back(c);
+      if (number && number == bf::to_number(classes[c])) found.push_back(c);
     }
     if (found.size() != 1) {
-      note("no accuracy is given, since '" + name +
-           "' is not one of the model's classes: " + bf::detail::listed(classes));
+      note("no accuracy is given, since '" + name + "' is not one of the model's classes: " + bf::listed(classes));
       return std::nullopt;
     }
     code_of.push_back(static_cast<int>(found.front()));
@@ -54,7 +53,7 @@ std::string csv_cell(const std::string& cell) {
   std::string text = printable(cell);
   const std::size_t first = text.find_first_not_of(' ');
   if (first != std::string::npos && std::string_view("=+-@").find(text[first]) != std::string_view::npos &&
-      !bf::detail::to_number(text)) {
+      !bf::to_number(text)) {
     text.insert(0, 1, '\'');
   }
   if (text.find_first_of(",;\"") == std::string::npos) return text;
@@ -90,7 +89,7 @@ struct Verdicts {
     if (!called(sample)) return "no call: " + std::string(to_string(predictions.withheld[sample]));
     const std::string known = predictions.in_training[sample] ? "in the training data" : "";
     if (predictions.missing[sample] == 0) return known;
-    return known + (known.empty() ? "" : "; ") + bf::detail::counted(predictions.missing[sample], "missing cell");
+    return known + (known.empty() ? "" : "; ") + bf::counted(predictions.missing[sample], "missing cell");
   }
 
   Rows rows() const {
@@ -121,7 +120,7 @@ struct Verdicts {
   std::string summary() const {
     std::string text = aligned(rows());
     if (!metrics) return text;
-    text += "\nOn the " + bf::detail::counted(metrics->confusion.sum(), "called sample") + ": accuracy " +
+    text += "\nOn the " + bf::counted(metrics->confusion.sum(), "called sample") + ": accuracy " +
             percent(metrics->accuracy) + " (" + std::to_string(metrics->confusion.trace()) +
             " right), balanced accuracy " + percent(metrics->balanced_accuracy);
     if (metrics->auc) text += ", AUC " + fixed(*metrics->auc, 3);
@@ -173,11 +172,10 @@ struct PredictCommand {
       if (verdicts.predictions.in_training[i]) known.push_back(data.sample_name(i));
       if (!verdicts.called(i)) uncalled.push_back(data.sample_name(i));
     }
-    if (!uncalled.empty())
-      note("no call for " + bf::detail::counted(uncalled.size(), "sample") + ": " + bf::detail::listed(uncalled));
+    if (!uncalled.empty()) note("no call for " + bf::counted(uncalled.size(), "sample") + ": " + bf::listed(uncalled));
     if (known.empty()) return;
-    note(bf::detail::counted(known.size(), "sample") +
-         " also in the training data, and so no test of the model: " + bf::detail::listed(known));
+    note(bf::counted(known.size(), "sample") +
+         " also in the training data, and so no test of the model: " + bf::listed(known));
   }
 };
 

@@ -88,7 +88,7 @@ std::string heat_map_section(const Findings& findings) {
   constexpr std::size_t most_samples = 300;
   const bf::Dataset& data = findings.data;
   const std::vector<std::size_t> samples = bf::thin_rows(
-      data, bf::detail::first_indices(data.samples()),
+      data, indices_below(data.samples()),
       data.samples() <= most_samples ? most_samples : std::max<std::size_t>(most_samples / data.classes(), 1));
   const bf::Dataset shown = data.rows(samples);
   const std::vector<std::size_t> counts = shown.class_counts();
@@ -98,7 +98,7 @@ std::string heat_map_section(const Findings& findings) {
 
   // Features that are highest in the same class stand together.
   const std::vector<std::size_t> highest = findings.highest_classes();
-  std::vector<std::size_t> order = bf::detail::first_indices(std::min(highest.size(), most_features));
+  std::vector<std::size_t> order = indices_below(std::min(highest.size(), most_features));
   std::sort(order.begin(), order.end(),
             [&](std::size_t a, std::size_t b) { return std::pair{highest[a], a} < std::pair{highest[b], b}; });
   std::vector<std::string> names;
@@ -111,7 +111,8 @@ std::string heat_map_section(const Findings& findings) {
         " Shown are " + std::to_string(order.size()) + " features and " + std::to_string(samples.size()) + " samples.";
   }
   return element("h2", "Heat map of the panel") + element("p", caption) +
-         heat_map(bf::detail::columns_of(findings.selection.model.transformed(shown), order).transpose(), names, bands);
+         heat_map(bf::Dataset{findings.selection.model.transformed(shown)}.columns(order).x().transpose(), names,
+                  bands);
 }
 
 std::string convergence_section(const bf::SearchTrace& search) {

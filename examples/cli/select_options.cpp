@@ -30,8 +30,8 @@ std::vector<std::size_t> features_named(const bf::Dataset& data, const std::vect
   std::vector<std::string> all(data.features());
   for (std::size_t j = 0; j < all.size(); ++j) all[j] = data.feature_name(j);
   for (const std::string& name : names) {
-    const auto found = bf::detail::find_name(all, bf::detail::trimmed(name));
-    if (found.empty()) throw std::invalid_argument(option + ": the data has no feature " + bf::detail::in_quotes(name));
+    const auto found = bf::find_name(all, bf::trimmed(name));
+    if (found.empty()) throw std::invalid_argument(option + ": the data has no feature " + bf::in_quotes(name));
     features.insert(features.end(), found.begin(), found.end());
   }
   return features;

@@ -3,13 +3,28 @@
 
 #include <algorithm>
 #include <charconv>
-
-#include "bitflock/core/text.hpp"
+#include <numeric>
 
 namespace cli {
 
-std::string fixed(double value, int decimals) {
-  return bitflock::detail::number_text(value, std::chars_format::fixed, decimals);
+namespace {
+
+std::string written(double value, std::chars_format format, int precision) {
+  std::string text(400, ' ');  // room for the largest double in full
+  text.resize(std::to_chars(text.data(), text.data() + text.size(), value, format, precision).ptr - text.data());
+  return text;
+}
+
+}  // namespace
+
+std::string fixed(double value, int decimals) { return written(value, std::chars_format::fixed, decimals); }
+
+std::string significant(double value, int digits) { return written(value, std::chars_format::general, digits); }
+
+std::vector<std::size_t> indices_below(std::size_t count) {
+  std::vector<std::size_t> indices(count);
+  std::iota(indices.begin(), indices.end(), 0);
+  return indices;
 }
 
 std::string percent(double fraction, int decimals) { return fixed(100 * fraction, decimals) + "%"; }

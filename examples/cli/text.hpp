@@ -12,10 +12,13 @@
 namespace cli {
 
 std::string fixed(double value, int decimals);
+std::string significant(double value, int digits);
 std::string percent(double fraction, int decimals = 1);
 
 // At most `bytes` of the text, and an ellipsis for any more.
 std::string shortened(std::string_view text, std::size_t bytes);
+
+std::vector<std::size_t> indices_below(std::size_t count);
 
 // Rows of cells; the first row is the heading.
 using Rows = std::vector<std::vector<std::string>>;

@@ -27,13 +27,13 @@ bf::Contender fixed_contender(std::size_t feature) {
 
 TEST_CASE("compare gives every contender the same folds, seeds and budget") {
   const bf::Dataset data = test::graded_data({.samples = 20, .features = 6});
-  using Call = std::tuple<std::size_t, double, std::uint64_t, std::size_t>;  // samples, their sum, seed, budget
+  using Call = std::tuple<std::size_t, double, std::uint64_t, std::size_t>;  // samples, a cell, seed, budget
   std::vector<Call> calls[2];
   const auto caller = std::this_thread::get_id();
   const auto spy = [&](std::vector<Call>& log) {
     const auto search = [&](const bf::Dataset& training, const bf::RunOptions& run) {
       CHECK(std::this_thread::get_id() == caller);
-      log.emplace_back(training.samples(), training.x().sum(), run.seed, run.stop.evaluations.value());
+      log.emplace_back(training.samples(), training.x()(0, 0), run.seed, run.stop.evaluations.value());
       return bf::Result{.best = bf::Mask(6, {0})};
     };
     return bf::Contender{"spy", search, bf::NaiveBayes{}};
@@ -54,7 +54,7 @@ TEST_CASE("compare gives every contender the same folds, seeds and budget") {
 }
 
 TEST_CASE("compare's test of means equals the corrected t-test worked by hand") {
-  const bf::Dataset data = test::graded_data({.samples = 60, .features = 12});
+  const bf::Dataset data = test::graded_data({.samples = 120, .features = 12});
   const bf::Comparison result = bf::compare(data, {fixed_contender(0), fixed_contender(11)},
                                             {.trials = 4, .fold_count = 5, .metric = bf::Metric::accuracy});
   std::vector<double> gaps;

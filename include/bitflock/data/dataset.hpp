@@ -9,7 +9,6 @@
 #include <iterator>
 #include <map>
 #include <memory>
-#include <numeric>
 #include <span>
 #include <string>
 #include <type_traits>
@@ -40,43 +39,27 @@ struct Coding {
   std::vector<std::string> names{};
 };
 
-// Takes labels one at a time.
-template <class Value>
-class Encoder {
- public:
-  BITFLOCK_NOINLINE void add(const Value& label) {
-    coding_.codes.push_back(seen_.try_emplace(label, static_cast<int>(seen_.size())).first->second);
-  }
-
-  BITFLOCK_NOINLINE Coding finish() {
-    std::vector<int> sorted_place(seen_.size());
-    for (const auto& [value, place] : seen_) {
-      sorted_place[place] = static_cast<int>(coding_.names.size());
-      if constexpr (std::integral<Value>) {
-        coding_.names.push_back(std::to_string(value));
-      } else {
-        coding_.names.push_back(value);
-      }
-    }
-    for (int& code : coding_.codes) code = sorted_place[code];
-    return std::move(coding_);
-  }
-
- private:
-  Coding coding_;
-  std::map<Value, int> seen_;  // each value's place in the order of first appearance
-};
-
 template <LabelRange R>
 Coding encode(const R& labels) {
   using Value = std::conditional_t<std::integral<ItemOf<R>>, long long, std::string>;
-  Encoder<Value> encoder;
-  for (const auto& label : labels) encoder.add(static_cast<const Value&>(label));
-  return encoder.finish();
+  std::map<Value, int> code_of;
+  std::vector<const int*> codes;
+  for (const auto& label : labels) codes.push_back(&code_of[static_cast<const Value&>(label)]);
+  Coding coding;
+  for (auto& [value, code] : code_of) {
+    code = static_cast<int>(coding.names.size());
+    if constexpr (std::integral<Value>) {
+      coding.names.push_back(std::to_string(value));
+    } else {
+      coding.names.push_back(value);
+    }
+  }
+  for (const int* code : codes) coding.codes.push_back(*code);
+  return coding;
 }
 
 // The number of samples with each class code.
-BITFLOCK_NOINLINE inline std::vector<std::size_t> class_counts(std::span<const int> labels, std::size_t classes = 0) {
+inline std::vector<std::size_t> class_counts(std::span<const int> labels, std::size_t classes = 0) {
   std::vector<std::size_t> counts(classes);
   for (const int label : labels) {
     const auto code = static_cast<std::size_t>(label);
@@ -205,6 +188,7 @@ class Dataset {
   // The given features, in the given order.
   Dataset columns(std::span<const std::size_t> indices) const {
     require_below(indices, features(), "feature");
+    if (indices.size() == features() && std::ranges::equal(indices, detail::first_indices(features()))) return *this;
     Dataset part = *this;
     part.x_ = std::make_shared<const Eigen::MatrixXd>(detail::columns_of(x(), indices));
     part.set_feature_descriptions(detail::gather(feature_descriptions(), indices));
@@ -239,13 +223,13 @@ class Dataset {
   }
 
   void require_finite() const {
-    const std::span<const double> cells = detail::cells_of(x());
-    if (std::isfinite(std::reduce(cells.data(), cells.data() + cells.size()))) return;
-    for (std::size_t k = 0; k < cells.size(); ++k) {
-      if (!std::isinf(cells[k])) continue;
-      throw DataError(detail::concatenate("feature ", feature_name(k / samples()), " is infinite in sample ",
-                                          sample_name(k % samples()), "; use NaN for a missing cell"));
-    }
+    if (std::isfinite(x().sum())) return;
+    const auto cells = x().reshaped();
+    const auto place = static_cast<std::size_t>(
+        std::find_if(cells.begin(), cells.end(), [](double cell) { return std::isinf(cell); }) - cells.begin());
+    if (std::cmp_equal(place, cells.size())) return;
+    throw DataError(detail::concatenate("feature ", feature_name(place / samples()), " is infinite in sample ",
+                                        sample_name(place % samples()), "; use NaN for a missing cell"));
   }
 
   std::shared_ptr<const Eigen::MatrixXd> x_;

@@ -37,11 +37,9 @@ class Folds {
   // The samples inside and outside a fold, in increasing order.
   const std::vector<std::size_t>& test(std::size_t fold) const { return tests_.at(fold); }
   std::vector<std::size_t> train(std::size_t fold) const {
-    std::vector<std::size_t> rest(samples() - test(fold).size());
-    for (std::size_t i = 0, k = 0; k < rest.size(); ++i) {
-      rest[k] = i;
-      k += fold_of_[i] != fold ? 1 : 0;
-    }
+    if (fold >= count()) throw std::out_of_range(detail::concatenate("fold ", fold, " of ", count()));
+    std::vector<std::size_t> rest = detail::first_indices(samples());
+    std::erase_if(rest, [&](std::size_t sample) { return fold_of_[sample] == fold; });
     return rest;
   }
 
@@ -74,6 +72,22 @@ struct Split {
 };
 
 namespace detail {
+
+inline void require_whole_groups(const Dataset& data, const Folds& folds) {
+  if (folds.samples() != data.samples()) {
+    throw DataError(concatenate("the folds are for ", folds.samples(), " samples, but the data has ", data.samples()));
+  }
+  const std::vector<int>& groups = data.groups();
+  std::vector<std::size_t> fold_of(data.group_names().size());
+  for (std::size_t i = 0; i < groups.size(); ++i) fold_of[groups[i]] = folds.fold_of_each_sample()[i];
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    if (fold_of[groups[i]] == folds.fold_of_each_sample()[i]) continue;
+    throw DataError(concatenate("the given folds split group ", data.group_names()[groups[i]],
+                                data.groups_from().empty() ? "" : " of ", data.groups_from(),
+                                ", so it would be tested on what was learnt from it. Keep each group in one fold, or "
+                                "let the folds be drawn; or, if the rows are independent, say so with --no-groups"));
+  }
+}
 
 // As many of `count` folds as some class can reach, with notes on the classes that cannot.
 inline std::size_t reachable_folds(const Dataset& data, const UnitTable& units, std::size_t count,

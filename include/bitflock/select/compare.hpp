@@ -6,14 +6,17 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "bitflock/core/attributes.hpp"
 #include "bitflock/core/executor.hpp"
 #include "bitflock/select/contender.hpp"
+#include "bitflock/select/held_out.hpp"
+#include "bitflock/select/pipeline_job.hpp"
 #include "bitflock/select/statistics.hpp"
+#include "bitflock/select/study.hpp"
 
 namespace bitflock {
 
@@ -30,6 +33,13 @@ struct CompareOptions {
   std::uint64_t seed = 1;
   std::optional<std::size_t> threads{};  // one for each core; one in all if a contender holds the caller's code
   std::function<void(double fraction)> progress{};  // called on the calling thread; it may throw to stop the run
+};
+
+// One run of a method.
+struct Trial {
+  std::vector<std::size_t> features{};  // chosen from all samples
+  double search_score = 0;              // of those features
+  HeldOut held_out{};                   // from the same method, run again inside each outer fold
 };
 
 struct MethodResults {
@@ -81,8 +91,7 @@ inline double fold_share(const Metrics& fold, const HeldOut& pooled, Metric metr
   double recalls = 0;
   double classes = 0;
   for (Eigen::Index c = 0; c < pooled.confusion.rows(); ++c) {
-    double members = 0;
-    for (Eigen::Index called = 0; called < pooled.confusion.cols(); ++called) members += pooled.confusion(c, called);
+    const double members = pooled.confusion.row(c).sum();
     if (members == 0) continue;
     hits += fold.confusion(c, c);
     samples += members;
@@ -93,8 +102,7 @@ inline double fold_share(const Metrics& fold, const HeldOut& pooled, Metric metr
   return share * static_cast<double>(pooled.folds.size());
 }
 
-BITFLOCK_LAZY
-MethodScores scores_of(const std::vector<Trial>& trials, std::size_t partitions, Metric metric) {
+inline MethodScores scores_of(const std::vector<Trial>& trials, std::size_t partitions, Metric metric) {
   MethodScores scores;
   for (const Trial& trial : trials) {
     scores.sizes.push_back(static_cast<double>(trial.features.size()));
@@ -114,8 +122,19 @@ MethodScores scores_of(const std::vector<Trial>& trials, std::size_t partitions,
   return scores;
 }
 
-BITFLOCK_LAZY
-void add_statistics(Comparison& comparison, Metric metric) {
+// Each repeat is a trial. `outcomes` ends with one from all samples for each.
+inline std::vector<Trial> trials_of(const OuterFolds& outer, std::span<const OuterOutcome> outcomes) {
+  std::vector<Trial> trials;
+  std::span<const OuterOutcome> left = outcomes;
+  for (const Folds& folds : outer.repeats()) {
+    const Panel& panel = outcomes[outer.size() + trials.size()].panel;
+    trials.push_back({panel.features, panel.search_score, pool_predictions({outer.data(), {folds}}, left)});
+    left = left.subspan(folds.count());
+  }
+  return trials;
+}
+
+inline void add_statistics(Comparison& comparison, Metric metric) {
   const std::size_t partitions = comparison.folds.size();
   std::vector<MethodScores> scores;
   for (MethodResults& method : comparison.methods) {
@@ -137,38 +156,38 @@ void add_statistics(Comparison& comparison, Metric metric) {
 }  // namespace detail
 
 // The result is the same on any number of threads, and a method's trials do not depend on the other contenders.
-BITFLOCK_LAZY
-Comparison compare(const Dataset& given, const std::vector<Contender>& contenders, const CompareOptions& options = {}) {
+inline Comparison compare(const Dataset& data, const std::vector<Contender>& contenders,
+                          const CompareOptions& options = {}) {
   using detail::require_option;
   require_option(!contenders.empty(), "contenders must hold at least one method");
   require_option(options.trials >= 2 && options.trials <= CompareOptions::most_trials,
                  "trials must be from 2 to 10000");
   require_option(options.evaluations > 0, "evaluations must be at least 1");
   require_option(options.metric != Metric::hinge_loss, "metric must be accuracy or balanced_accuracy");
-  detail::require_classes(given, false);
-  const Dataset data = with_units(given);
 
-  Comparison comparison{.folds = options.folds, .notes = unit_notes(data)};
-  if (options.folds.empty()) comparison.folds = repeated_folds(data, options.fold_count, options.trials, options.seed);
+  // The first contender's view of the data settles the units for all.
+  const detail::Study study{data, contenders.front().options().counts};
+  Comparison comparison{.folds = options.folds, .notes = study.notes()};
+  if (options.folds.empty())
+    comparison.folds = repeated_folds(study.data, options.fold_count, options.trials, options.seed);
   while (comparison.folds.size() > options.trials) comparison.folds.pop_back();
-
   for (const std::string& note : comparison.folds.front().notes()) comparison.notes.push_back(note);
 
-  const bool thread_safe = std::all_of(contenders.begin(), contenders.end(), std::mem_fn(&Contender::thread_safe));
-  const std::size_t tasks = options.trials * contenders.size();
-  const auto run = [&](std::size_t task, std::size_t worker) {
-    if (worker == 0 && options.progress) options.progress(static_cast<double>(task) / static_cast<double>(tasks));
-    const std::size_t trial = task / contenders.size();
-    const RunOptions shared{.seed = Stream{options.seed}.fork(1, trial).next(),
-                            .stop = {.evaluations = options.evaluations}};
-    return contenders[task % contenders.size()](data, comparison.folds[trial % comparison.folds.size()], shared);
-  };
-  std::vector<Trial> trials = Threads{options.threads.value_or(thread_safe ? 0 : 1)}.map(tasks, run);
-  if (options.progress) options.progress(1);
+  const auto own_code = [](const Contender& contender) { return contender.options().holds_own_code(); };
+  const Threads threads{options.threads.value_or(std::any_of(contenders.begin(), contenders.end(), own_code) ? 1 : 0)};
+  detail::OuterLoop loop{threads, options.progress, contenders.size()};
+  std::vector<Folds> of_trials;
+  for (std::size_t trial = 0; trial < options.trials; ++trial)
+    of_trials.push_back(comparison.folds[trial % comparison.folds.size()]);
+  const detail::OuterFolds outer{study.data, of_trials};
+  outer.require_two_classes_to_learn();
 
-  for (const Contender& contender : contenders) comparison.methods.push_back({.name = contender.name()});
-  for (std::size_t task = 0; task < tasks; ++task) {
-    comparison.methods[task % contenders.size()].trials.push_back(std::move(trials[task]));
+  for (const Contender& contender : contenders) {
+    detail::PipelineJob job{detail::Study{study.given, contender.options().counts}.data, contender.options(), threads};
+    job.evaluations = options.evaluations;
+    job.baselines = false;
+    comparison.methods.push_back(
+        {contender.name(), detail::trials_of(outer, loop(outer, job, options.seed, options.trials))});
   }
   detail::add_statistics(comparison, options.metric);
   return comparison;

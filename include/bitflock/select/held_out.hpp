@@ -1,23 +1,17 @@
-// The outer loop: repeated cross-validation around a whole method, and the figures that come from it.
+// The figures that come from the outer folds, and a way to get them for a method that is wholly the caller's.
 #pragma once
 
+#include <Eigen/Core>
 #include <algorithm>
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <stdexcept>
-#include <string>
 #include <utility>
 #include <vector>
 
-#include "bitflock/core/executor.hpp"
-#include "bitflock/core/random.hpp"
-#include "bitflock/data/dataset.hpp"
-#include "bitflock/data/folds.hpp"
 #include "bitflock/learn/metrics.hpp"
 #include "bitflock/select/intervals.hpp"
-#include "bitflock/select/outer_folds.hpp"
+#include "bitflock/select/outer_loop.hpp"
 
 namespace bitflock {
 
@@ -31,22 +25,12 @@ struct HeldOut : Metrics {
   std::vector<Metrics> folds{};                 // of each fold of each repeat
 };
 
-// A method's answers for the test samples of one fold.
-struct FoldPrediction {
-  std::vector<int> classes{};
-  Eigen::MatrixXd scores{};  // optional: a row for each sample, a column for each class; higher is more likely
-
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(classes, scores);
-  }
-};
-
 namespace detail {
 
-// `prediction_of(i)` gives the FoldPrediction of outer fold i.
-template <class PredictionOf>
-HeldOut pool_predictions(const Dataset& data, const OuterFolds& outer, const PredictionOf& prediction_of) {
+// Pools the predictions that stand at place `which` in each fold's outcome.
+inline HeldOut pool_predictions(const OuterFolds& outer, std::span<const OuterOutcome> outcomes,
+                                std::size_t which = 0) {
+  const Dataset& data = outer.data();
   HeldOut result;
   result.predictions.assign(outer.repeats().size(), std::vector<int>(data.samples()));
   std::vector<int> all_truth;
@@ -54,13 +38,12 @@ HeldOut pool_predictions(const Dataset& data, const OuterFolds& outer, const Pre
   double auc_sum = 0;
   double auc_folds = 0;
   for (std::size_t i = 0; i < outer.size(); ++i) {
-    const FoldPrediction& fold = prediction_of(i);
+    const FoldPrediction& fold = outcomes[i].predictions[which];
     const std::vector<int> truth = gather(data.labels(), outer.test(i));
     Metrics& metrics = result.folds.emplace_back(measure(truth, fold.classes, data.classes()));
     if (data.classes() == 2 && fold.scores.cols() == 2) {
-      std::vector<double> lead(row_count(fold.scores));
-      for (std::size_t k = 0; k < lead.size(); ++k) lead[k] = fold.scores(k, 1) - fold.scores(k, 0);
-      metrics.auc = area_under_curve(truth, lead);
+      const Eigen::VectorXd lead = fold.scores.col(1) - fold.scores.col(0);
+      metrics.auc = area_under_curve(truth, {lead.data(), static_cast<std::size_t>(lead.size())});
     }
     auc_sum += metrics.auc.value_or(0);
     auc_folds += metrics.auc ? 1 : 0;
@@ -72,15 +55,9 @@ HeldOut pool_predictions(const Dataset& data, const OuterFolds& outer, const Pre
   static_cast<Metrics&>(result) = measure(all_truth, all_predicted, data.classes());
   if (auc_folds > 0) result.auc = auc_sum / auc_folds;
 
-  const UnitTable units{outer.data()};
-  const std::vector<std::size_t> counts = data.class_counts();
-  const auto present = static_cast<double>(std::ssize(counts) - std::count(counts.begin(), counts.end(), 0));
-  std::vector<double> shares;
-  for (const std::size_t count : counts)
-    shares.push_back(static_cast<double>(count) / static_cast<double>(data.samples()));
-  result.accuracy_interval = RecallInterval{data, units, shares}(result.recall);
-  result.balanced_accuracy_interval =
-      RecallInterval{data, units, std::vector(counts.size(), 1 / present)}(result.recall);
+  const UnitTable units{data};
+  result.accuracy_interval = RecallInterval{data, units, RecallInterval::by_size}(result.recall);
+  result.balanced_accuracy_interval = RecallInterval{data, units, RecallInterval::equally}(result.recall);
   return result;
 }
 
@@ -98,11 +75,11 @@ template <HeldOutMethod M, Executor E = Threads>
 HeldOut hold_out(const Dataset& data, std::vector<Folds> repeats, M&& method, std::uint64_t seed = 1,
                  const E& executor = {}) {
   const detail::OuterFolds outer{data, std::move(repeats)};
-  const std::vector<FoldPrediction> folds = executor.map(outer.size(), [&](std::size_t i, std::size_t /*worker*/) {
-    return FoldPrediction{
-        method(outer.data().rows(outer.train(i)), data.rows(outer.test(i)).x(), Stream{seed}.fork(i).next())};
-  });
-  return detail::pool_predictions(data, outer, [&](std::size_t i) -> const FoldPrediction& { return folds[i]; });
+  const auto job = [&](const Split& split, Stream stream) {
+    return detail::OuterOutcome{.predictions = {FoldPrediction{
+                                    method(outer.data().rows(split.train), data.rows(split.test).x(), stream.next())}}};
+  };
+  return detail::pool_predictions(outer, detail::OuterLoop{executor}(outer, job, seed));
 }
 
 }  // namespace bitflock

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <numeric>
 #include <vector>
 
 #include "bitflock/data/dataset.hpp"
@@ -20,11 +21,16 @@ namespace bitflock::detail {
 // For a weighted mean of the classes' recalls.
 class RecallInterval {
  public:
-  // The weights add up to 1.
-  RecallInterval(const Dataset& data, const UnitTable& units, std::vector<double> class_weights)
-      : weights_(std::move(class_weights)), class_sizes_(data.classes()) {
-    // Kish's effective sample sizes, with the samples of a unit taken to be all right or all wrong together.
+  enum Weighing { equally, by_size };
+
+  RecallInterval(const Dataset& data, const UnitTable& units, Weighing weighing) : class_sizes_(data.classes()) {
     const std::vector<std::size_t> counts = data.class_counts();
+    for (const std::size_t count : counts)
+      weights_.push_back(static_cast<double>(weighing == by_size ? count : std::min<std::size_t>(count, 1)));
+    const double total = std::accumulate(weights_.begin(), weights_.end(), 0.0);
+    for (double& weight : weights_) weight /= total;
+
+    // Kish's effective sample sizes, with the samples of a unit taken to be all right or all wrong together.
     for (std::size_t unit = 0; unit < units.size(); ++unit) {
       double weight = 0;
       for (const auto [label, count] : units.shares(unit)) {

@@ -6,21 +6,21 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
-#include <span>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "bitflock/core/archive.hpp"
 #include "bitflock/core/atomic_file.hpp"
 #include "bitflock/core/envelope.hpp"
 #include "bitflock/learn/calibration.hpp"
-#include "bitflock/learn/transform.hpp"
 #include "bitflock/model/format1.hpp"
 #include "bitflock/model/known_samples.hpp"
 #include "bitflock/model/panel_input.hpp"
-#include "bitflock/select/panel_classifier.hpp"
+#include "bitflock/select/pipeline.hpp"
 #include "bitflock/select/study.hpp"
 
 namespace bitflock {
@@ -56,16 +56,16 @@ class Model {
 
   Model() = default;
 
-  // select_features makes these, and then calibrates them.
-  Model(const detail::Study& study, std::span<const std::size_t> panel, const SelectOptions& options)
-      : class_names_(study.data.class_names()), input_(detail::PanelInput::of(study.given, panel, study.counted)) {
-    const Dataset values = study.data.columns(panel);
-    transform_ = FittedTransform{values.x(), options.transform};
-    svm_ = detail::fit_svm(options.svm, transform_(values.x()), values.labels());
+  // select_features makes these.
+  Model(const detail::Study& study, const Pipeline& pipeline, const Panel& panel, detail::Calibration calibration)
+      : class_names_(study.data.class_names()),
+        input_(detail::PanelInput::of(study.given, panel.features, study.counted)),
+        calibration_(std::move(calibration)) {
+    const Dataset values = study.data.columns(panel.features);
+    transform_ = pipeline.transform.fit(values.x());
+    classifier_ = pipeline.classifier_for(panel)(transform(values), values.labels());
     known_ = detail::KnownSamples{study.given, values};
   }
-
-  void calibrate(detail::Calibration calibration) { calibration_ = std::move(calibration); }
 
   // The name of each sample's class, which is empty for a sample that gets no call. A bare matrix must have the
   // training data's columns.
@@ -88,16 +88,20 @@ class Model {
   }
 
   // The panel's cells as the classifier sees them, a column for each feature of Selection::features.
-  Eigen::MatrixXd transformed(const Dataset& data) const { return transform_(panel_values(data).x()); }
+  Eigen::MatrixXd transformed(const Dataset& data) const { return transform(panel_values(data)); }
 
   const std::vector<std::string>& class_names() const { return class_names_; }
   // The features that new data must have: the panel, and all counts. Empty if they had no names.
   const std::vector<std::string>& input_names() const { return input_.needed.names(); }
   std::size_t training_features() const { return input_.needed.width(); }
   bool counts() const { return input_.counts > 0; }  // whether it takes log counts per million
-  const SvmModel& svm() const { return svm_; }
+  const FittedClassifier& classifier() const { return classifier_; }
+  const SvmModel& svm() const {
+    if (classifier_.svm() == nullptr) throw std::logic_error("the model's classifier is not an SVM");
+    return *classifier_.svm();
+  }
 
-  // Replaces the file atomically.
+  // Replaces the file atomically. Both throw std::invalid_argument for a transform or classifier of the caller's own.
   void save(const std::filesystem::path& path) const { write_atomically(path, to_bytes()); }
   std::string to_bytes() const { return seal(kind, format_version, bitflock::to_bytes(*this)); }
 
@@ -122,7 +126,8 @@ class Model {
   }
 
   void serialize(Archive& archive) {
-    archive(class_names_, input_, transform_, svm_, calibration_, known_);
+    detail::require_option(transform_.index() == 0, "only a built-in transform can be saved");
+    archive(class_names_, input_, std::get<FittedTransform>(transform_), classifier_, calibration_, known_);
     if (archive.reading()) require_consistent();
   }
 
@@ -132,16 +137,20 @@ class Model {
   void read_format1(Archive& archive) {
     archive(class_names_);
     input_ = detail::read_format1_input(archive);
-    archive(transform_, svm_, calibration_, known_);
-    svm_.precedence.clear();  // it took the highest score where the pairs' votes went in a circle
+    SvmModel svm;
+    archive(std::get<FittedTransform>(transform_), svm, calibration_, known_);
+    svm.precedence.clear();  // it took the highest score where the pairs' votes went in a circle
+    classifier_ = FittedClassifier{std::move(svm)};
     require_consistent();
   }
 
   void require_consistent() const {
-    const std::size_t classes = class_names_.size();
-    Archive::require(classes >= 2 && calibration_.classes() == classes && svm_.classes.size() == classes);
-    for (std::size_t c = 0; c < classes; ++c) Archive::require(std::cmp_equal(svm_.classes[c], c));
-    Archive::require(transform_.features() == input_.panel.size());
+    Archive::require(class_names_.size() >= 2 && calibration_.classes() == class_names_.size());
+    Archive::require(std::get<FittedTransform>(transform_).features() == input_.panel.size());
+  }
+
+  Eigen::MatrixXd transform(const Dataset& values) const {
+    return std::visit([&](const auto& fitted) { return fitted(values.x()); }, transform_);
   }
 
   Dataset panel_values(const Dataset& data) const {
@@ -151,10 +160,10 @@ class Model {
 
   Predictions call(const Dataset& data, const Dataset& values) const {
     const std::vector<bool> far = input_.outliers(data, values);
-    Predictions result{.scores = svm_.class_scores(transform_(values.x())),
+    Predictions result{.scores = classifier_.scores(transform(values), class_names_.size()),
                        .missing = std::vector<std::size_t>(data.samples()),
                        .withheld = std::vector<Withheld>(data.samples())};
-    result.classes = highest_scoring(result.scores, svm_.classes);
+    result.classes = highest_scoring(result.scores);
     for (const auto& cells : values.x().colwise()) {
       for (std::size_t i = 0; i < data.samples(); ++i) result.missing[i] += std::isnan(cells[i]) ? 1 : 0;
     }
@@ -170,8 +179,8 @@ class Model {
 
   std::vector<std::string> class_names_;
   detail::PanelInput input_;
-  FittedTransform transform_;
-  SvmModel svm_;
+  AnyTransform::Fitted transform_;
+  FittedClassifier classifier_;
   detail::Calibration calibration_;
   detail::KnownSamples known_;
 };

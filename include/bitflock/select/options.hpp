@@ -1,28 +1,23 @@
 // The options of select_features.
 #pragma once
 
-#include <Eigen/Core>
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <optional>
 #include <stdexcept>
-#include <string>
-#include <string_view>
 #include <vector>
 
-#include "bitflock/core/mask.hpp"
-#include "bitflock/data/dataset.hpp"
-#include "bitflock/data/folds.hpp"
-#include "bitflock/learn/transform.hpp"
+#include "bitflock/select/pipeline.hpp"
+#include "bitflock/select/selectors/wrapper.hpp"
 
 namespace bitflock {
 
+// The names of the selectors in presets.hpp.
 enum class Method : std::uint8_t {
-  automatic,  // MultiPso<> on the Separation of the most relevant features
-  mpso,       // the wrappers: all features, scored by the SVM's cross-validated balanced accuracy
+  automatic,
+  mpso,
   bpso,
   random,
   ftest,
@@ -30,34 +25,10 @@ enum class Method : std::uint8_t {
   cfs_pso,
   cfs_greedy,
   cfs_evolutionary,
-  cfs_mrmr,
-};
-
-inline constexpr std::array<std::string_view, 10> method_names{
-    "auto", "mpso", "bpso", "random", "ftest", "rfe", "cfs-pso", "cfs-greedy", "cfs-evolutionary", "cfs-mrmr"};
-
-constexpr std::string_view to_string(Method method) { return method_names[static_cast<std::size_t>(method)]; }
-
-inline Method method_named(std::string_view name) {
-  const auto found = std::find(method_names.begin(), method_names.end(), name);
-  if (found != method_names.end()) return static_cast<Method>(found - method_names.begin());
-  std::string message = "method '" + std::string(name) + "' is not one of";
-  for (const std::string_view known : method_names) message.append(" ").append(known);
-  throw std::invalid_argument(message);
-}
-
-// The SVM that turns a panel into predictions. It weighs the classes equally.
-struct PanelSvm {
-  enum class Kernel : std::uint8_t { linear, rbf };
-  Kernel kernel = Kernel::linear;
-  std::optional<double> c{};      // linear: 0.5 / panel size; RBF: 1
-  std::optional<double> gamma{};  // RBF: 1 / panel size
+  cfs_mrmr
 };
 
 struct SelectOptions {
-  static constexpr std::size_t largest_panel = 1000;
-  static constexpr std::size_t most_classes = 100;  // the work grows with the number of pairs
-
   std::optional<std::size_t> max_features{};  // without it, the training samples decide the size
   Method method = Method::automatic;
 
@@ -69,7 +40,7 @@ struct SelectOptions {
   bool baselines = true;
 
   std::uint64_t seed = 1;
-  std::optional<std::size_t> threads{};  // one for each core; one in all if `prior` or `fitness` is given
+  std::optional<std::size_t> threads{};  // one for each core; one in all if these options hold the caller's code
 
   std::vector<std::size_t> required{};  // features that every panel holds
   std::vector<std::size_t> forbidden{};
@@ -78,15 +49,48 @@ struct SelectOptions {
   std::optional<bool> counts{};  // whether to take log counts per million first; without it, for evident counts
   Transform transform = Transform::blend;
   PanelSvm svm{};
+  Pipeline pipeline{};  // parts of the caller's own, which replace `transform`, `method` and `svm`
 
   // Both serve auto, mpso, bpso and random, and are called in each fold with its transformed training samples.
-  // The prior gives each feature a relevance of 0 or more; the most relevant become the candidates.
-  std::function<Eigen::VectorXd(const Dataset& training)> prior{};
-  // This gives the Fitness to maximise over masks of the candidates.
-  std::function<std::function<double(const Mask&)>(const Dataset& candidates)> fitness{};
+  Prior prior{};
+  FitnessOf fitness{};
 
   // Called on the calling thread, with the fraction of the work that is done. It may throw to stop the run.
   std::function<void(double fraction)> progress{};
+
+  // Such code may not be thread-safe.
+  bool holds_own_code() const {
+    return prior || fitness || pipeline.transform || pipeline.selector || pipeline.classifier;
+  }
 };
+
+namespace detail {
+
+// Throws std::invalid_argument for options that cannot hold on this data.
+inline PanelLimits limits_of(const SelectOptions& options, const Dataset& data) {
+  PanelLimits limits{options.max_features, options.required, options.forbidden};
+  for (auto* features : {&limits.required, &limits.forbidden}) {
+    std::sort(features->begin(), features->end());
+    features->erase(std::unique(features->begin(), features->end()), features->end());
+    require_option(features->empty() || features->back() < data.features(),
+                   "required and forbidden must hold indices of features");
+  }
+  for (const std::size_t feature : limits.required) {
+    if (!std::binary_search(limits.forbidden.begin(), limits.forbidden.end(), feature)) continue;
+    throw std::invalid_argument("feature " + data.feature_name(feature) + " is both required and forbidden");
+  }
+  require_option(limits.forbidden.size() < data.features(), "forbidden holds every feature");
+  require_option(limits.required.size() <= SelectionTask::largest_size, "required holds more than 1000 features");
+  const std::size_t least = std::max<std::size_t>(1, limits.required.size());
+  require_option(options.max_features.value_or(least) >= least,
+                 "max_features must be at least 1, and at least the number of required features");
+  for (const std::size_t size : options.sizes) {
+    require_option(size >= least, "sizes must be at least 1, and at least the number of required features");
+  }
+  require_option(options.evaluations.value_or(1) > 0, "evaluations must be at least 1");
+  return limits;
+}
+
+}  // namespace detail
 
 }  // namespace bitflock

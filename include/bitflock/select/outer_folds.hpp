@@ -40,7 +40,7 @@ class OuterFolds {
     if (!data.labelled()) throw DataError("held-out scores need class labels");
     if (repeats_.empty()) throw std::invalid_argument("folds: at least one repeat is needed");
     for (std::size_t repeat = 0; repeat < repeats_.size(); ++repeat) {
-      require_whole_groups(repeats_[repeat]);
+      require_whole_groups(data_, repeats_[repeat]);
       for (std::size_t fold = 0; fold < repeats_[repeat].count(); ++fold) places_.emplace_back(repeat, fold);
     }
   }
@@ -63,24 +63,16 @@ class OuterFolds {
         "fold, or let the folds be drawn; or, if the rows are independent, say so with --no-groups");
   }
 
- private:
-  void require_whole_groups(const Folds& folds) const {
-    if (folds.samples() != data_.samples()) {
-      throw DataError(
-          concatenate("the folds are for ", folds.samples(), " samples, but the data has ", data_.samples()));
-    }
-    const std::vector<int>& groups = data_.groups();
-    std::vector<std::size_t> fold_of(data_.group_names().size());
-    for (std::size_t i = 0; i < groups.size(); ++i) fold_of[groups[i]] = folds.fold_of_each_sample()[i];
-    for (std::size_t i = 0; i < groups.size(); ++i) {
-      if (fold_of[groups[i]] == folds.fold_of_each_sample()[i]) continue;
-      throw DataError(concatenate("the given folds split group ", data_.group_names()[groups[i]],
-                                  data_.groups_from().empty() ? "" : " of ", data_.groups_from(),
-                                  ", so it would be tested on what was learnt from it. Keep each group in one fold, or "
-                                  "let the folds be drawn; or, if the rows are independent, say so with --no-groups"));
+  void require_two_classes_to_learn() const {
+    for (std::size_t i = 0; i < size(); ++i) {
+      const std::vector<int> labels = gather(data_.labels(), train(i));
+      if (std::count(labels.begin(), labels.end(), labels[0]) < std::ssize(labels)) continue;
+      throw DataError("one fold leaves only class " + data_.class_names()[labels[0]] +
+                      " to learn from; each class needs samples in at least two folds or groups");
     }
   }
 
+ private:
   Dataset data_;
   std::vector<Folds> repeats_;
   std::vector<std::pair<std::size_t, std::size_t>> places_;

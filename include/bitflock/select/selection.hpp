@@ -8,7 +8,6 @@
 
 #include "bitflock/data/folds.hpp"
 #include "bitflock/select/held_out.hpp"
-#include "bitflock/select/methods.hpp"
 #include "bitflock/select/model.hpp"
 
 namespace bitflock {
@@ -51,6 +50,7 @@ struct Selection {
   std::vector<std::vector<std::size_t>> fold_panels{};  // of each fold, like held_out.folds
   std::vector<double> fold_search_scores{};
   SearchTrace search{};   // that of `features`
+  PanelSvm svm{};         // the settings of the model's SVM, unless the pipeline has another classifier
   std::size_t units = 0;  // the independent ones among the samples
   std::vector<std::string> notes{};
 };

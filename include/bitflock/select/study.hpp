@@ -14,6 +14,7 @@
 #include "bitflock/core/text.hpp"
 #include "bitflock/data/counts.hpp"
 #include "bitflock/data/units.hpp"
+#include "bitflock/fitness/cross_validation.hpp"
 #include "bitflock/fitness/rankings.hpp"
 
 namespace bitflock::detail {
@@ -45,13 +46,22 @@ inline std::vector<std::size_t> columns_to_normalise(const Dataset& data, std::o
       "classes. Give --counts to normalise them, or --no-counts if they are not counts");
 }
 
+inline const Dataset& fit_for_selection(const Dataset& data) {
+  constexpr std::size_t most_classes = 100;  // the work grows with the number of pairs
+  if (data.features() == 0) throw DataError("the data has no features");
+  require_classes(data, false);
+  if (data.classes() <= most_classes) return data;
+  throw DataError(concatenate("there are ", data.classes(), " classes, and the limit is ", most_classes,
+                              "; are the labels ids or a measurement?"));
+}
+
 struct Study {
   Dataset given;                     // with its units settled
   std::vector<std::size_t> counted;  // its columns of counts
   Dataset data;                      // with those normalised, which treats each sample alone and so leaks nothing
 
   Study(const Dataset& samples, std::optional<bool> counts)
-      : given(samples),
+      : given(fit_for_selection(samples)),
         counted(columns_to_normalise(samples, counts)),
         data(with_units(counted.empty() ? samples : log_counts_per_million(samples, counted))) {
     given.set_units(data.units());

@@ -1,0 +1,5 @@
+bitflock_program(own_selector own_selector.cpp)
+if(BITFLOCK_BUILD_TESTS)
+  add_test(NAME example_own_selector COMMAND own_selector ${PROJECT_SOURCE_DIR}/examples/golub/data/golub_train.csv own.model)
+  set_tests_properties(example_own_selector PROPERTIES PASS_REGULAR_EXPRESSION "balanced accuracy (0\\.[89]|1)")
+endif()

@@ -1,0 +1,71 @@
+// Runs a pipeline, and its baselines, in one outer fold.
+#pragma once
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "bitflock/select/outer_loop.hpp"
+#include "bitflock/select/presets.hpp"
+
+namespace bitflock::detail {
+
+// The places of a OuterOutcome's predictions.
+enum Predicted : std::size_t { by_panel, by_all_features, by_ftest };
+
+// A FoldJob. Copies are cheap, and may be given other labels or limits.
+struct PipelineJob {
+  Dataset data;
+  Pipeline pipeline;
+  PanelLimits limits;
+  std::optional<std::size_t> evaluations;
+  bool baselines;
+  AnyClassifier wide_classifier;  // for more features than samples, where a hard margin beats a panel's soft one
+  std::function<AnyTransform::Parts(const Split&)> transform;
+
+  PipelineJob(const Dataset& samples, const SelectOptions& options, const Threads& threads)
+      : data(samples),
+        pipeline(pipeline_of(options)),
+        limits(limits_of(options, data)),
+        evaluations(options.evaluations),
+        baselines(options.baselines),
+        wide_classifier(options.pipeline.classifier
+                            ? pipeline.classifier
+                            : PanelSvm{options.svm.kernel, options.svm.c.value_or(1), options.svm.gamma}),
+        transform(pipeline.transform.of_splits(data.x(), threads)) {}
+
+  OuterOutcome operator()(const Split& split, Stream stream) const {
+    AnyTransform::Parts parts = transform(split);
+    SelectionTask task{data.rows(split.train, std::move(parts.train)), limits, evaluations, stream, pipeline.classifier,
+                       [&] { return data.rows(split.train); }};
+    const std::vector<int>& labels = task.training.labels();
+    if (std::count(labels.begin(), labels.end(), labels[0]) == std::ssize(labels)) {  // as shuffled labels can leave it
+      return {.predictions = {{std::vector<int>(split.test.size(), labels[0])}}};
+    }
+    OuterOutcome outcome{pipeline.selector(task)};
+    if (split.test.empty()) return outcome;
+    outcome.panel.trace = {};
+
+    const auto add = [&](const std::vector<std::size_t>& features, const AnyClassifier& classifier) {
+      const Dataset learnt = task.training.columns(features);
+      Eigen::MatrixXd scores = classifier(learnt.x(), labels).scores(columns_of(parts.test, features), data.classes());
+      outcome.predictions.push_back({highest_scoring(scores), std::move(scores)});
+    };
+    add(outcome.panel.features, pipeline.classifier_for(outcome.panel));
+    if (!baselines) return outcome;
+
+    const std::vector<std::size_t> all = Domain{task.space(unlimited)}.allowed().indices();
+    add(all, all.size() > labels.size() ? wide_classifier : pipeline.classifier);
+    task.limits.max_features = outcome.panel.features.size();
+    std::vector<std::size_t> top = FTest{}(task);
+    std::sort(top.begin(), top.end());
+    add(top, pipeline.classifier);
+    return outcome;
+  }
+};
+
+}  // namespace bitflock::detail
