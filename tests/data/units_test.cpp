@@ -25,7 +25,7 @@ bf::Dataset discrete(std::size_t samples, std::size_t features, std::size_t leve
 
 TEST_CASE("the measurements of one specimen are one unit, and no others are") {
   const auto [features, times, noise] = GENERATE(table<std::size_t, std::size_t, double>(
-      {{200, 3, 0}, {200, 3, 0.001}, {200, 3, 0.6}, {2000, 2, 0.3}, {10, 3, 0.05}, {50, 12, 0.2}}));
+      {{1, 2, 0}, {3, 3, 0}, {200, 3, 0}, {200, 3, 0.001}, {200, 3, 0.6}, {2000, 2, 0.3}, {10, 3, 0.05}, {50, 12, 0.2}}));
   const bf::Dataset data = test::remeasured(test::simulate({.samples = 20, .features = features}), times, noise);
   const std::vector<std::size_t> units = bf::with_units(data).units();
   for (std::size_t i = 0; i < data.samples(); ++i) REQUIRE(units[i] == i % 20);

@@ -102,14 +102,38 @@ inline void search_neighbours(const RowSketch& sketch, std::span<std::size_t> ro
   }
 }
 
+using RowPairs = std::vector<std::pair<std::size_t, std::size_t>>;
+
+// Chance would not repeat every row the same few times, however narrow the data. Nothing if the rows are not so.
+inline RowPairs evenly_repeated(const RowSketch& sketch) {
+  constexpr std::ptrdiff_t most_times = 5;
+  const auto point = [&](std::size_t row) { return sketch.points.col(row); };
+  std::vector<std::size_t> rows = first_indices(static_cast<std::size_t>(sketch.points.cols()));
+  const auto times = std::count_if(rows.begin(), rows.end(), [&](std::size_t row) { return point(row) == point(0); });
+  if (times < 2 || times > most_times || std::ssize(rows) < 5 * times || std::ssize(rows) % times != 0) return {};
+
+  std::sort(rows.begin(), rows.end(), [&](std::size_t a, std::size_t b) {
+    const auto size = sketch.points.rows();
+    return std::lexicographical_compare(point(a).data(), point(a).data() + size, point(b).data(), point(b).data() + size);
+  });
+  RowPairs pairs;
+  for (std::size_t k = 1; k < rows.size(); ++k) {
+    const bool same = point(rows[k]) == point(rows[k - 1]);
+    if (same != (k % times != 0)) return {};
+    if (same) pairs.emplace_back(rows[k - 1], rows[k]);
+  }
+  return pairs;
+}
+
 // The pairs of rows of which each takes the other for a copy.
-inline std::vector<std::pair<std::size_t, std::size_t>> near_copies(const Eigen::MatrixXd& x) {
+inline RowPairs near_copies(const Eigen::MatrixXd& x) {
   constexpr std::size_t pair_budget = 4'000'000;  // beyond it, time grows in proportion to the rows
   constexpr std::size_t fewest_compared = 100;
   constexpr double false_discovery_rate = 0.01;
   if (x.size() == 0) return {};
   const auto n = static_cast<std::size_t>(x.rows());
   const RowSketch sketch{x};
+  RowPairs pairs = evenly_repeated(sketch);
   const std::size_t most_rows = std::max(pair_budget / n, fewest_compared);
   std::vector<CloseNeighbours> found(n);
   std::vector<std::size_t> rows = first_indices(n);
@@ -128,7 +152,6 @@ inline std::vector<std::pair<std::size_t, std::size_t>> near_copies(const Eigen:
   // A narrow gap shows replicates in a study that is built of them. Here and there, it shows a small subtype.
   constexpr double wide_gap = 4;
   const double gap_needed = 5 * accepted >= n ? least_gap : wide_gap;
-  std::vector<std::pair<std::size_t, std::size_t>> pairs;
   for (std::size_t a = 0; a < n; ++a) {
     if (found[a].p > bar() || found[a].gap < gap_needed) continue;
     for (const std::size_t b : found[a].rows) {
