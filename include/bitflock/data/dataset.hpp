@@ -71,6 +71,13 @@ inline std::vector<std::size_t> class_counts(std::span<const int> labels, std::s
 
 }  // namespace detail
 
+// A fact about each sample that every model gets, such as age or sex. One of the two lists is enough.
+struct Covariate {
+  std::string name{};
+  std::vector<double> numbers{};          // NaN where one is missing
+  std::vector<std::string> categories{};  // empty where one is missing; `numbers` come first if both are given
+};
+
 // One sample a row; NaN marks a missing cell. The cells never change, so copies share them and are cheap.
 class Dataset {
  public:
@@ -104,6 +111,26 @@ class Dataset {
     groups_ = std::move(coding);
     groups_from_ = std::move(source);
     units_.clear();
+    return *this;
+  }
+
+  // The batch, site or cohort of each sample. `source` is the name of the column that they came from.
+  template <LabelRange R = std::vector<int>>
+  Dataset& set_batches(const R& batches, std::string source = "batch") {
+    detail::Coding coding = detail::encode(batches);
+    require_count("batches", coding.codes.size(), samples(), "samples");
+    batches_ = std::move(coding);
+    batches_from_ = std::move(source);
+    return *this;
+  }
+
+  Dataset& set_covariates(std::vector<Covariate> covariates) {
+    for (const auto& [name, numbers, categories] : covariates) {
+      if (!numbers.empty()) require_count("numbers of a covariate", numbers.size(), samples(), "samples");
+      if (numbers.empty() || !categories.empty())
+        require_count("categories of a covariate", categories.size(), samples(), "samples");
+    }
+    covariates_ = std::move(covariates);
     return *this;
   }
 
@@ -154,6 +181,10 @@ class Dataset {
   const std::vector<int>& groups() const { return groups_.codes; }  // indices into group_names()
   const std::vector<std::string>& group_names() const { return groups_.names; }
   const std::string& groups_from() const { return groups_from_; }
+  const std::vector<int>& batches() const { return batches_.codes; }  // indices into batch_names()
+  const std::vector<std::string>& batch_names() const { return batches_.names; }
+  const std::string& batches_from() const { return batches_from_; }
+  const std::vector<Covariate>& covariates() const { return covariates_; }
   const std::vector<std::size_t>& units() const { return units_; }
   const std::vector<std::string>& feature_names() const { return *feature_names_; }
   const std::vector<std::string>& feature_descriptions() const { return *feature_descriptions_; }
@@ -179,6 +210,11 @@ class Dataset {
     Dataset part = *this;
     part.labels_.codes = detail::gather(labels_.codes, indices);
     part.groups_.codes = detail::gather(groups_.codes, indices);
+    part.batches_.codes = detail::gather(batches_.codes, indices);
+    for (auto& [name, numbers, categories] : part.covariates_) {
+      numbers = detail::gather(numbers, indices);
+      categories = detail::gather(categories, indices);
+    }
     part.units_ = detail::gather(units_, indices);
     part.sample_names_ = detail::gather(sample_names_, indices);
     part.replace_values(std::move(values), indices.size());
@@ -193,6 +229,22 @@ class Dataset {
     part.x_ = std::make_shared<const Eigen::MatrixXd>(detail::columns_of(x(), indices));
     part.set_feature_descriptions(detail::gather(feature_descriptions(), indices));
     return part.set_feature_names(detail::gather(feature_names(), indices));
+  }
+
+  // The same samples with the features of `more` after their own.
+  Dataset beside(const Dataset& more) const {
+    if (more.features() == 0) return *this;
+    require_count("rows", more.samples(), samples(), "samples");
+    Eigen::MatrixXd both(x().rows(), x().cols() + more.x().cols());
+    both.leftCols(x().cols()) = x();
+    both.rightCols(more.x().cols()) = more.x();
+    std::vector<std::string> names;
+    for (const Dataset* part : {this, &more}) {
+      for (std::size_t j = 0; j < part->features(); ++j) names.push_back(part->feature_name(j));
+    }
+    Dataset wider = *this;
+    wider.x_ = std::make_shared<const Eigen::MatrixXd>(std::move(both));
+    return wider.set_feature_descriptions({}).set_feature_names(std::move(names));
   }
 
   // The same samples and features with other cell values, such as transformed ones.
@@ -239,6 +291,9 @@ class Dataset {
   detail::Coding labels_;
   detail::Coding groups_;
   std::string groups_from_;
+  detail::Coding batches_;
+  std::string batches_from_;
+  std::vector<Covariate> covariates_;
   std::vector<std::size_t> units_;
 };
 

@@ -114,7 +114,8 @@ inline RowPairs evenly_repeated(const RowSketch& sketch) {
 
   std::sort(rows.begin(), rows.end(), [&](std::size_t a, std::size_t b) {
     const auto size = sketch.points.rows();
-    return std::lexicographical_compare(point(a).data(), point(a).data() + size, point(b).data(), point(b).data() + size);
+    return std::lexicographical_compare(point(a).data(), point(a).data() + size, point(b).data(),
+                                        point(b).data() + size);
   });
   RowPairs pairs;
   for (std::size_t k = 1; k < rows.size(); ++k) {
