@@ -12,10 +12,11 @@
 #include "bitflock/core/error.hpp"
 #include "bitflock/core/text.hpp"
 #include "bitflock/data/dataset.hpp"
+#include "bitflock/data/names.hpp"
 
 namespace bitflock::detail {
 
-// By name, in another letter case if need be. If either side has no names, by position.
+// By name, loosely if need be. If either side has no names, by position.
 class FeatureMatch {
  public:
   using Columns = std::vector<std::size_t>;
@@ -61,12 +62,12 @@ class FeatureMatch {
       return found;
     }
     Index exact = columns_by_name(data.feature_names(), as_given);
-    Index any_case;
+    Index loose;
     for (std::size_t k = 0; k < size(); ++k) {
       found[k] = exact[names_[k]];
       if (!found[k].empty()) continue;
-      if (any_case.empty()) any_case = columns_by_name(data.feature_names(), lower_case);
-      found[k] = any_case[lower_case(names_[k])];
+      if (loose.empty()) loose = columns_by_name(data.feature_names(), loose_name);
+      found[k] = loose[loose_name(names_[k])];
     }
     return found;
   }
