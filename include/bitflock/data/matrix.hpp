@@ -66,9 +66,8 @@ inline Eigen::MatrixXd columns_of(const Eigen::MatrixXd& x, std::span<const std:
 
 // The column of a row's highest cell; of equals, the first.
 inline std::size_t highest_in_row(const Eigen::MatrixXd& x, std::size_t row) {
-  Eigen::Index best = 0;
-  x.row(row).maxCoeff(&best);
-  return best;
+  const auto cells = x.row(row);
+  return std::max_element(cells.begin(), cells.end()) - cells.begin();
 }
 
 }  // namespace detail

@@ -86,9 +86,9 @@ class Calibration {
     std::vector<double> sums(classes() + 1);
     for (std::size_t i = 0; i < truth.size(); ++i) {
       const auto own = static_cast<std::size_t>(truth[i]);
-      const double mistakes = 1 / ((static_cast<double>(counts[own]) / static_cast<double>(repeats)) + 2);
+      const double mistake_rate = 1 / ((static_cast<double>(counts[own]) / static_cast<double>(repeats)) + 2);
       for (std::size_t c = 0; c < classes(); ++c) {
-        const double target = c == own ? 1 - mistakes : mistakes / static_cast<double>(classes() - 1);
+        const double target = c == own ? 1 - mistake_rate : mistake_rate / static_cast<double>(classes() - 1);
         sums[c] += target;
         sums.back() += target * scores(i, c);
       }

@@ -60,8 +60,8 @@ inline std::vector<SupportRun> support_runs(std::span<const std::size_t> counts)
 
 struct SvmModel {
   std::vector<int> classes{};  // the training labels, in increasing order
-  // A tied vote goes to the class met first in training, as in LIBSVM. Models of file format 1 hold no vote, which an
-  // empty list stands for.
+  // A tied vote goes to the class met first in training, as in LIBSVM. A model read from file format 1 has an empty
+  // list, and takes no vote.
   std::vector<std::size_t> precedence{};
   Eigen::VectorXd means{};    // of the training features; they stand in for missing cells
   Eigen::MatrixXd weights{};  // features x pairs; empty unless the kernel is linear

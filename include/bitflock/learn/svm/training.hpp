@@ -54,7 +54,7 @@ class SvmTrainer {
   }
 
  private:
-  // The samples whose beta is not zero in every pair, class by class.
+  // The samples that some pair needs, class by class.
   struct Support {
     std::vector<std::size_t> samples{};
     std::vector<std::size_t> counts{};  // of each class
@@ -85,7 +85,7 @@ class SvmTrainer {
     Support support{.counts = std::vector<std::size_t>(index_.size())};
     for (std::size_t c = 0; c < index_.size(); ++c) {
       for (const std::size_t i : index_.members[c]) {
-        if (beta_.row(i).isZero(0)) continue;
+        if (beta_.cols() == 0 || beta_.row(i).isZero(0)) continue;
         support.samples.push_back(i);
         ++support.counts[c];
       }
