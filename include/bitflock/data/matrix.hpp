@@ -24,8 +24,6 @@ inline std::size_t column_count(const Eigen::MatrixXd& x) { return static_cast<s
 inline const double* column_of(const Eigen::MatrixXd& x, std::size_t j) { return x.data() + (j * row_count(x)); }
 inline double* column_of(Eigen::MatrixXd& x, std::size_t j) { return x.data() + (j * row_count(x)); }
 
-inline std::span<const double> cells_of(const Eigen::MatrixXd& x) { return {x.data(), row_count(x) * column_count(x)}; }
-
 // For a table that may be large: uninitialised, and on huge pages where Linux offers them. From some tens of megabytes
 // on, faults on small pages take up to a third of a selection's time.
 inline Eigen::MatrixXd fresh_matrix(std::size_t rows, std::size_t columns) {
@@ -37,18 +35,6 @@ inline Eigen::MatrixXd fresh_matrix(std::size_t rows, std::size_t columns) {
   if (std::align(page, page, begin, bytes) != nullptr) madvise(begin, bytes / page * page, MADV_HUGEPAGE);
 #endif
   return x;
-}
-
-inline Eigen::MatrixXd filled_matrix(std::size_t rows, std::size_t columns, double value) {
-  Eigen::MatrixXd x = fresh_matrix(rows, columns);
-  std::fill_n(x.data(), x.size(), value);
-  return x;
-}
-
-inline Eigen::VectorXd filled_vector(std::size_t size, double value) {
-  Eigen::VectorXd v(size);
-  std::fill_n(v.data(), v.size(), value);
-  return v;
 }
 
 inline Eigen::MatrixXd rows_of(const Eigen::MatrixXd& x, std::span<const std::size_t> rows) {

@@ -71,7 +71,4 @@ class SplitTransform {
   std::vector<std::size_t> level_counts_;  // of each column
 };
 
-template <class = void>
-using SplitTransformer = SplitTransform;
-
 }  // namespace bitflock::detail

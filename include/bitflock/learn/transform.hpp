@@ -159,5 +159,3 @@ class FittedTransform {
 };
 
 }  // namespace bitflock
-
-#include "bitflock/learn/split_transform.hpp"  // for select/nested.hpp
