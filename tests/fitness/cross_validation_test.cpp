@@ -233,6 +233,8 @@ TEST_CASE("cross-validation refuses what it cannot score") {
   CHECK_ERROR("4 bits", make(three_genes().labels())(bf::Mask(4)));
   CHECK_ERROR("labels", bf::CrossValidation(bf::Dataset{x}, bf::Svm<>{}, folds));
   CHECK_ERROR("cover 2 samples", bf::CrossValidation(three_genes(), bf::Svm<>{}, bf::Folds{std::vector{0, 1}}));
+  const std::vector<std::string> patients{"Ann", "Ann", "b", "c", "d", "e", "f", "g"};
+  CHECK_ERROR("Ann", bf::CrossValidation(three_genes().set_groups(patients), bf::Svm<>{}, folds));
   CHECK_ERROR("c must", bf::CrossValidation(three_genes(), bf::Svm<>{.c = -1}, folds));
 }
 

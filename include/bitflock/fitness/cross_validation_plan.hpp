@@ -80,6 +80,7 @@ struct ValidationPlan {
       throw std::invalid_argument(
           concatenate("folds: they cover ", folds.samples(), " samples, but the data has ", data.samples()));
     }
+    require_whole_groups(data, folds);
     for (std::size_t j = 0; j < data.features(); ++j) {
       const Moments m = moments(column(j), data.samples());
       means[j] = m.mean;
