@@ -13,7 +13,7 @@ namespace test {
 inline std::optional<std::filesystem::path> shared_data(const std::filesystem::path& name) {
   const char* root = std::getenv("BITFLOCK_DATA");
   if (root != nullptr && *root != '\0') return root / name;
-  skip("BITFLOCK_DATA is not set, and this test reads " + name.string());
+  skip("BITFLOCK_DATA is not set, and this test reads $BITFLOCK_DATA/" + name.string());
   return std::nullopt;
 }
 
