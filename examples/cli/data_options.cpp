@@ -27,6 +27,10 @@ void DataOptions::add_to(CLI::App& command) {
       ->delimiter(',')
       ->allow_extra_args(false)
       ->group(group);
+  command
+      .add_option("--columns", columns_, "Read only the columns whose headings hold this text, such as 'LFQ intensity'")
+      ->type_name("TEXT")
+      ->group(group);
   command.add_option("--samples-in", samples_in_, "Which way round a table lies, where nothing in it shows that")
       ->transform(CLI::IsMember({"rows", "columns"}, CLI::ignore_case))
       ->type_name("")
@@ -52,6 +56,7 @@ void DataOptions::add_group_to(CLI::App& command) {
 bf::ReadOptions DataOptions::options() const {
   bf::ReadOptions options{.labels = labels_, .label = label_, .group = group_, .open = bf::open_gzip};
   options.no_groups = no_groups_;
+  options.columns = columns_;
   for (const std::string& name : exclude_) {
     if (const std::string_view bare = bf::trimmed(name); !bare.empty()) options.exclude.emplace_back(bare);
   }

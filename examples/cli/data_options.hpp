@@ -26,8 +26,6 @@ class DataOptions {
   [[nodiscard]] bitflock::Reading inspect() const;
 
   [[nodiscard]] const std::string& path() const { return path_; }
-  // Whether the user says that the rows are independent.
-  [[nodiscard]] bool no_groups() const { return no_groups_; }
   // The files that are read.
   [[nodiscard]] std::vector<std::string> inputs() const { return {path_, labels_}; }
 
@@ -41,6 +39,7 @@ class DataOptions {
   std::string group_;
   bool no_groups_ = false;
   std::vector<std::string> exclude_;
+  std::string columns_;
   std::string samples_in_;
   std::string cls_codes_;
 };

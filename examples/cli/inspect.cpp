@@ -83,6 +83,7 @@ Json inspection_json(const bf::Reading& reading, const Survey& survey) {
           {"samples_in", side_name(reading.samples_in)},
           {"samples", data.samples()},
           {"features", data.features()},
+          {"described", !data.feature_descriptions().empty()},
           {"labels_from", data.labelled() ? Json(reading.labels_from) : Json()},
           {"classes", classes},
           {"groups", data.group_names().size()},
@@ -134,6 +135,7 @@ void print_inspection(const bf::Reading& reading, const Survey& survey) {
                          (reading.evidence.empty() ? "" : " (" + reading.evidence + ")"));
   row("Samples", count_and_names(data.samples(), data.sample_names()));
   row("Features", count_and_names(data.features(), data.feature_names()));
+  if (!data.feature_descriptions().empty()) row("Described as", listed(data.feature_descriptions(), 4));
   row("Classes", class_summary(data));
   if (data.labelled()) row("Classes from", reading.labels_from);
   if (!data.groups().empty()) {

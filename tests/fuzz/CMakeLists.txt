@@ -13,7 +13,7 @@ include_directories(${PROJECT_SOURCE_DIR}/tests)
 # The readers are compiled once. Each format's target differs only in the inputs that it keeps.
 add_library(fuzz_readers OBJECT readers.cpp)
 bitflock_own_target(fuzz_readers)
-foreach(format delimited gct res cls arff libsvm geo)
+foreach(format delimited gct res cls arff libsvm geo orange plink)
   bitflock_program(fuzz_${format} reader_target.cpp $<TARGET_OBJECTS:fuzz_readers>)
   target_compile_definitions(fuzz_${format} PRIVATE FUZZED_FORMAT="${format}")
 endforeach()

@@ -25,7 +25,7 @@ void allowing_refusal(Action action) {
 }  // namespace
 
 bool fuzz_reader(std::string_view format, std::string_view input) {
-  static constexpr std::array formats{"delimited", "gct", "res", "cls", "arff", "libsvm", "geo"};
+  static constexpr std::array formats{"delimited", "gct", "res", "cls", "arff", "libsvm", "geo", "orange", "plink"};
   const std::size_t split = input.find('\f');
   const std::string text(input.substr(0, split));
   const std::string sheet(split == std::string_view::npos ? input : input.substr(split + 1));
@@ -45,6 +45,7 @@ bool fuzz_reader(std::string_view format, std::string_view input) {
   };
   read({.require_labels = true});
   read({.labels = "sheet"});
+  read({.labels = "sheet", .columns = "Intensity"});
   read({.label = "g1", .group = "g2", .exclude = {"s1"}});
   read({.exclude = {"1"}, .samples_in = bf::SamplesIn::columns, .cls_codes = bf::ClsCodes::index});
   read({.expected = bf::ExpectedFeatures{{"g1", "g2"}, 3}});

@@ -1,4 +1,5 @@
 bitflock_tests(io)
+target_compile_definitions(io_tests PRIVATE BITFLOCK_IO_CASES="${PROJECT_SOURCE_DIR}/tests/cases/files")
 
 find_package(ZLIB QUIET)
 if(ZLIB_FOUND)

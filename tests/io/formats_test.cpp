@@ -121,6 +121,8 @@ TEST_CASE("GCT keeps empty cells and checks its counts") {
   CHECK(test::read(replaced(gct_file, "\t2\t9", "\t\tNA"), {}, cls_file) ==
         "g1 g2 | A 1.5 5 | A ? -3 | B ? 4 | B 8 6.25");
   CHECK(test::read("#1.3\n1\t2\t0\t0\nid\ta\tb\n7\t1\t2\n") == "7 | 1 | 2");
+  CHECK(std::isnan(inspect(replaced(gct13_file, "-3", "-666")).data.x()(1, 1)));
+  CHECK(inspect(replaced(replaced(gct13_file, "-3", "-666"), "6.25", "-900")).data.x()(1, 1) == -666);
   CHECK(inspect(gct13_file, {.label = "dose"}).data.classes() == 4);
   CHECK_ERROR("line 2: the file declares 3 rows, but holds 2", inspect(replaced(gct_file, "2\t4\n", "3\t4\n")));
 
@@ -186,7 +188,7 @@ TEST_CASE("LIBSVM labels compare as numbers, and absent cells are 0") {
 TEST_CASE("a GEO series matrix is checked for damage, and serves as a sheet") {
   CHECK_ERROR("cut off", inspect(replaced(geo_file, "!series_matrix_table_end\n", "")));
   CHECK_ERROR("declares 2 rows, but the table holds 1", inspect(replaced(geo_file, "\"g1\"\t1.5\t2\t9\t8\n", "")));
-  CHECK_ERROR("'age' gives no class for 1 sample, first for 's4'", inspect(geo_file, {.label = "age"}));
+  CHECK(inspect(geo_file, {.label = "age"}).data.samples() == 3);
   CHECK(test::read("GeneID\ts3\ts1\n7157\t1\t2\n672\t3\t4\n", {}, geo_file) == "7157 672 | B 1 3 | A 2 4");
 }
 

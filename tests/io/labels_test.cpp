@@ -47,8 +47,8 @@ TEST_CASE("labels without ids are taken by position, and their count settles the
 }
 
 TEST_CASE("ids that do not match are never joined by position") {
-  CHECK_ERROR("no row for 1 of the 4 samples in data ('s2')",
-              inspect(unlabelled_rows, {}, replaced(test::clean_sheet, "s2", "s7")));
+  CHECK(inspect(unlabelled_rows, {}, replaced(test::clean_sheet, "s2", "s7")).notes.at(0) ==
+        "left out 1 sample that the sample sheet does not name: 's2'");
   CHECK_ERROR("ids do not match", inspect(unlabelled_columns, {}, "id,class\nt1,A\nt2,A\nt3,B\nt4,B\n"));
   CHECK_ERROR("sheet, line 7: the id 's1' is repeated", inspect(unlabelled_rows, {}, test::clean_sheet + "s1,B\n"));
   CHECK(inspect(unlabelled_columns, {.exclude = {"s2"}}, replaced(test::clean_sheet, "s2", "s7")).data.samples() == 3);
@@ -81,8 +81,9 @@ TEST_CASE("the table's own class column is no feature when a sheet gives the lab
   CHECK(test::read("0,1.5\n0,2\n1,9\n1,8\n", {}, "A\nA\nB\nB\n") == "| A 1.5 | A 2 | B 9 | B 8");
 }
 
-TEST_CASE("labels that are missing or differ only in case are refused") {
-  CHECK_ERROR("line 4: 'class' gives no class for 1 sample", inspect(replaced(test::clean_rows, "B,9", "NA,9")));
+TEST_CASE("a sample without a label is left out, and labels that differ only in case are refused") {
+  CHECK(inspect(replaced(test::clean_rows, "B,9", "NA,9")).data.sample_names() ==
+        std::vector<std::string>{"1", "2", "4"});
   CHECK_ERROR("line 3: the labels 'ill' and 'Ill'", inspect("class,g1\nill,1\nIll,2\nwell,3\n"));
   CHECK(test::read("class,g1\nn/a,1\nnull,2\n") == "g1 | n/a 1 | null 2");
 }

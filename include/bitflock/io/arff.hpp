@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <string>
 #include <unordered_set>
@@ -152,12 +153,15 @@ class ArffReader {
     const Places rows = first_indices(grid.rows());
     const auto coded = [&](std::size_t c) { return std::all_of(levels_[c].begin(), levels_[c].end(), is_number); };
     const bool one_nominal = nominals_.size() == 1;
-    const bool named = class_given_ || std::any_of(names_.begin(), names_.end(),
-                                                   [](auto& name) { return heading_kind(name) == Heading::label; });
+    const auto is_class = [&](const std::string& name) {
+      const bool outranked = types_[&name - names_.data()] == Type::numeric && types_.back() == Type::nominal;
+      return heading_kind(name) == Heading::label && !outranked;
+    };
+    const bool named = class_given_ || std::any_of(names_.begin(), names_.end(), is_class);
     Places features;
     for (std::size_t column = 0; column < names_.size(); ++column) {
       const Heading kind = heading_kind(names_[column]);
-      const bool id = kind == Heading::id || kind == Heading::sample_id || (kind == Heading::counter && column == 0);
+      const bool id = is_id(grid, column, kind);
       const bool nominal = types_[column] == Type::nominal;
       if (nominal) require_declared(grid, column);
       const bool may_be_class = nominal && (!coded(column) || (!named && (one_nominal || kind == Heading::category ||
@@ -168,7 +172,7 @@ class ArffReader {
       }
       Annotation annotation{names_[column], grid.column_text(column, rows)};
       annotation.lines = grid.line_numbers();
-      annotation.declared = nominal;
+      if (nominal) annotation.declare_labels();
       if (id || (types_[column] == Type::text && kind == Heading::other && all_distinct(annotation.values))) {
         annotation.kind = Annotation::Kind::identifier;
         if (table_.sample_names.empty()) table_.sample_names = annotation.values;
@@ -179,6 +183,15 @@ class ArffReader {
     }
     table_.x = grid.matrix(rows, features, SamplesIn::rows);
     table_.feature_names = gather(names_, features);
+  }
+
+  // A numeric attribute is a measurement whatever its name, such as NO, unless its values bear the name out.
+  bool is_id(const Grid& grid, std::size_t column, Heading kind) const {
+    if (kind != Heading::id && kind != Heading::sample_id && (kind != Heading::counter || column > 0)) return false;
+    if (types_[column] != Type::numeric) return true;
+    const std::vector<double> numbers = numbers_in(grid.column_text(column, first_indices(grid.rows())));
+    const bool ascending = std::adjacent_find(numbers.begin(), numbers.end(), std::greater_equal<>()) == numbers.end();
+    return std::all_of(numbers.begin(), numbers.end(), is_whole) && (kind != Heading::counter || ascending);
   }
 
   void require_declared(const Grid& grid, std::size_t column) const {

@@ -12,6 +12,7 @@
 #include "bitflock/io/column_checks.hpp"
 #include "bitflock/io/grid.hpp"
 #include "bitflock/io/heading.hpp"
+#include "bitflock/io/measurements.hpp"
 #include "bitflock/io/orientation.hpp"
 #include "bitflock/io/roles.hpp"
 #include "bitflock/io/study.hpp"
@@ -33,7 +34,7 @@ inline std::vector<bool> mark_given(const Strings& names, const ReadOptions& opt
 class DelimitedReader {
  public:
   // `sheet` has the ids of the table's sample sheet, or is null. With `all_text`, every cell keeps its spelling.
-  DelimitedReader(Lines& lines, const ReadOptions& options, const SheetIds* sheet, bool all_text)
+  DelimitedReader(Lines& lines, const ReadOptions& options, const IdIndex* sheet, bool all_text)
       : lines_(lines),
         options_(options),
         sheet_(sheet),
@@ -115,16 +116,20 @@ class DelimitedReader {
 
   Grid read_body(bool all_text) {
     Grid grid(lines_, top_.columns, top_.names);
+    const Strings picked =
+        options_.columns.empty() ? Strings{} : picked_samples(names_, options_.columns, lines_.name());
     for (std::size_t column = 0; column < top_.columns; ++column) {
       const bool outer = top_.names.empty() ? column == 0 || column + 1 == top_.columns : column == 0;
       const Heading kind = heading_kind(names_[column]);
       if (outer || kind != Heading::other) grid.keep_spelling(column);
       const bool no_feature = given_[column] || kind == Heading::label || (column == 0 && names_an_id(kind));
-      if (all_text || no_feature) grid.keep_as_text(column);
+      const bool unpicked = !picked.empty() && picked[column].empty();
+      if (all_text || no_feature || unpicked) grid.keep_as_text(column);
     }
-    std::string joined;
-    while (const std::optional<Line> line = next_record(lines_, top_.dialect, joined)) {
-      const bool remark = line->text.starts_with('#') && split_unpadded(line->text, top_.dialect).size() < top_.columns;
+    while (const std::optional<Line> line = lines_.next()) {
+      const bool remark =
+          line->text.starts_with("#q2:") ||  // QIIME 2's types
+          (line->text.starts_with('#') && split_unpadded(line->text, top_.dialect).size() < top_.columns);
       if (!remark && !(grid.rows() < 4 && names_the_index(*line))) grid.add(*line, top_.dialect);
     }
     if (grid.rows() == 0) lines_.fail(top_.line, "there are no rows of data below this header");
@@ -138,7 +143,7 @@ class DelimitedReader {
                                roles_.rows().size() > 2 && all_distinct(annotation.values);
     if (column == roles_.name_column() || roles_[column] == Role::id || distinct_text) {
       annotation.kind = Annotation::Kind::identifier;
-    } else if (roles_[column] == Role::row_number) {
+    } else if (roles_[column] == Role::row_number || roles_[column] == Role::tally) {
       annotation.kind = Annotation::Kind::aside;
     }
     table_.annotations.push_back(std::move(annotation));
@@ -208,7 +213,7 @@ class DelimitedReader {
                  in_quotes(grid_.text(row, *text)) +
                      " is not a number, like most of this row; remove any row of units or repeated headings");
     }
-    require_one_block(features);
+    if (options_.columns.empty()) require_one_block(features);
     table_.x = grid_.matrix(roles_.rows(), features, SamplesIn::rows);
     table_.feature_names = gather(top_.names, features);
     table_.sample_names = roles_.row_names();
@@ -222,26 +227,52 @@ class DelimitedReader {
     return !for_training && by_samples && !grid_.names().empty() && find_name(names_, names_[column]).size() == 1;
   }
 
+  // Marks the columns that --columns picks, or else those that the sheet names. Empty if neither says anything.
+  std::vector<bool> named_columns() const {
+    std::vector<bool> named;
+    if (!options_.columns.empty()) {
+      for (const std::string& sample : picked_samples(names_, options_.columns, lines_.name()))
+        named.push_back(!sample.empty());
+      return named;
+    }
+    const Places numeric = roles_.columns(Role::values);
+    const IdMatch match = sheet_ != nullptr ? sheet_->match(top_.names) : IdMatch{};
+    const bool in_sheet = sheet_ != nullptr && sheet_->match(gather(top_.names, numeric)).convincing;
+    if (const Strings kinds = several_kinds(gather(top_.names, numeric));
+        !kinds.empty() && (!in_sheet || match.by_word > 0)) {
+      lines_.fail(top_.line,
+                  "each sample has several kinds of column: " + listed(kinds, 20) + ". Choose one with --columns TEXT");
+    }
+    for (std::size_t column = 0; in_sheet && column < names_.size(); ++column)
+      named.push_back(match.rows[column] != nullptr);
+    return named;
+  }
+
   // The columns that hold samples. The others go on the list of ignored ones.
   Places sample_columns() {
+    const std::vector<bool> named = named_columns();
     Places samples;
-    const std::size_t calls = roles_.columns(Role::calls).size();
+    Strings unnamed;
     for (std::size_t column = 0; column < grid_.columns(); ++column) {
       const Role role = roles_[column];
-      const bool describes = roles_.heading(column) == Heading::feature_note;
-      if (role == Role::values && !given_[column] && !describes &&
-          (grid_.numbers_in_column(column) > 0 || is_empty_sample(column))) {
+      const bool numeric = role == Role::values && !given_[column] && roles_.heading(column) != Heading::feature_note &&
+                           (grid_.numbers_in_column(column) > 0 || is_empty_sample(column));
+      if (column == roles_.name_column() || role == Role::blank || role == Role::calls) {
+        table_.name_headings.push_back(names_[column]);
+      } else if (numeric && (named.empty() || named[column] || names_[column].empty())) {
         require_heading(column);
         samples.push_back(column);
-      } else if (column != roles_.name_column() && role != Role::blank && role != Role::calls) {
-        require_annotation(column);
-        table_.ignored.push_back(names_[column]);
       } else {
-        table_.name_headings.push_back(names_[column]);
+        if (named.empty() || named[column]) require_annotation(column);
+        if (numeric && options_.columns.empty()) unnamed.push_back(names_[column]);
+        table_.ignored.push_back(names_[column]);
       }
     }
+    if (!unnamed.empty())
+      table_.notes.push_back(left_out(unnamed, "numeric column", "that the sample sheet does not name"));
+    const std::size_t calls = roles_.columns(Role::calls).size();
     if (calls > 0) table_.ignored.push_back(counted(calls, "column") + " of detection calls");
-    if (sheet_ == nullptr || sheet_->empty()) require_one_block(samples);
+    if (named.empty() && (sheet_ == nullptr || sheet_->empty())) require_one_block(samples);
     return samples;
   }
 
@@ -277,13 +308,16 @@ class DelimitedReader {
     }
     table_.x = grid_.matrix(features, samples, SamplesIn::columns);
     table_.feature_names = gather(row_names, features);
+    Places texts = roles_.columns(Role::text);
+    for (const std::size_t column : roles_.columns(Role::id)) texts.push_back(column);
+    table_.descriptions = find_descriptions(grid_, texts, features, table_.feature_names);
   }
 
   [[noreturn]] void fail_orientation() const {
     const std::string shape =
         counted(roles_.rows().size(), "row") + " and " + counted(roles_.columns(Role::values).size(), "numeric column");
-    if (sheet_ != nullptr && sheet_->samples() != roles_.rows().size()) {
-      lines_.fail("the table has " + shape + ", and neither side matches the " + counted(sheet_->samples(), "label") +
+    if (sheet_ != nullptr && sheet_->rows() != roles_.rows().size()) {
+      lines_.fail("the table has " + shape + ", and neither side matches the " + counted(sheet_->rows(), "label") +
                   " in " + options_.labels.string() + ", by id or by count");
     }
     lines_.fail("it is ambiguous which way round this table of " + shape +
@@ -294,7 +328,7 @@ class DelimitedReader {
 
   Lines& lines_;
   const ReadOptions& options_;
-  const SheetIds* sheet_;
+  const IdIndex* sheet_;
   TableTop top_;
   Strings names_;
   std::vector<bool> given_;

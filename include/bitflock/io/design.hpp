@@ -7,6 +7,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "bitflock/io/ids.hpp"
 #include "bitflock/io/labels.hpp"
 #include "bitflock/io/study.hpp"
 #include "bitflock/io/table.hpp"
@@ -27,7 +28,7 @@ inline bool has_status(const Table& table) {
   });
 }
 
-// Moves the features that describe the study to the annotations, with a note. A model's own features stay.
+// Moves the features that describe the study to the annotations, with a note. Those in a model's panel stay.
 inline void set_design_aside(Table& table, const Table* sheet, const ReadOptions& options) {
   Places found;
   std::vector<StudyRole> roles;
@@ -65,7 +66,7 @@ inline void set_design_aside(Table& table, const Table* sheet, const ReadOptions
 }
 
 inline bool is_missing_group(std::string_view value) {
-  return is_missing(value) || same_but_for_case(value, "unknown");
+  return is_missing(value) || is_missing_label(value) || same_but_for_case(value, "unknown");
 }
 
 // Each sample's group. One that lacks a value stands alone, and P1 and p1 are one patient.
@@ -77,6 +78,36 @@ inline Strings group_names(const Strings& values) {
                                             : spelling.try_emplace(loose_id(value), value).first->second);
   }
   return names;
+}
+
+// Of the columns that name subjects, or samples that were measured more than once, the one with the fewest values.
+inline const Annotation* evident_group(const Annotations& columns) {
+  const Annotation* best = nullptr;
+  std::size_t fewest = std::string::npos;
+  for (const Annotation* column : columns) {
+    const bool subject = column->kind == Annotation::Kind::group || study_role(column->name) == StudyRole::subject;
+    if (!subject && (heading_kind(column->name) != Heading::sample_id || !looks_like_repeated_ids(column->values))) {
+      continue;
+    }
+    const std::size_t count = distinct_values(group_names(column->values)).size();
+    if (count < 2 || count == column->values.size() || count >= fewest) continue;
+    best = column;
+    fewest = count;
+  }
+  return best;
+}
+
+// Whether a leading column or header that is not the class can name samples that have no other names.
+inline bool can_name_samples(const Annotation& first, const Annotation* label) {
+  if (first.kind == Annotation::Kind::identifier && all_distinct(first.values)) return true;
+  if (study_role(first.name) != StudyRole::none) return false;
+  if (first.kind == Annotation::Kind::identifier) return true;
+  if (label == nullptr || first.kind != Annotation::Kind::fact) return false;
+  if (!is_number(first.values[0]) && all_distinct(first.values)) return true;
+  const Heading kind = heading_kind(first.name);
+  const bool numbered = first.name == "header" || std::all_of(first.values.begin(), first.values.end(), has_digit);
+  return (kind == Heading::other || kind == Heading::counter) && numbered && looks_like_repeated_ids(first.values) &&
+         distinct_values(first.values).size() > distinct_values(label->values).size();
 }
 
 }  // namespace bitflock::detail

@@ -22,8 +22,8 @@ struct Dialect {
   bool separates(char c) const { return c == separator || (separator == ' ' && c == '\t'); }
 };
 
-// The fields of one line. Quotes count only around a whole field, and never hide a tab separator, so the lone quote in
-// a gene's description is plain text.
+// The fields of one line. Quotes count only around a whole field, so the lone quote in a gene's description is plain
+// text.
 class Fields {
  public:
   Fields(std::string_view line, Dialect dialect) : dialect_(dialect) {
@@ -79,10 +79,12 @@ class Fields {
     const bool backslashes = dialect_.arff || dialect_.separator == ' ';  // as R's write.table has them
     unquoted_.clear();
     for (const char* p = next_ + 1; p != end_; ++p) {
-      if (*p == '\t' && dialect_.separator == '\t') return false;
       if (p + 1 != end_ && (*p == quote ? p[1] == quote : backslashes && *p == '\\')) {
-        ++p;
-      } else if (*p == quote) {
+        const std::size_t control = std::string_view("tnr").find(*++p);
+        unquoted_ += dialect_.arff && control != std::string_view::npos ? "\t\n\r"[control] : *p;
+        continue;
+      }
+      if (*p == quote) {
         p = std::find_if(p + 1, end_, [&](char c) { return c != ' ' || dialect_.separates(c); });
         if (p != end_ && !dialect_.separates(*p)) return false;
         finish_field(p);
@@ -132,51 +134,66 @@ inline Strings split_words(std::string_view line) {
   return words;
 }
 
-// The coming line, joined with those that continue a quoted field across line breaks. `joined` holds the text then.
-inline std::optional<Line> next_record(Lines& lines, Dialect dialect, std::string& joined) {
-  const auto open = [&](std::string_view text) {
-    if (dialect.separator == '\t' || text.find('"') == std::string_view::npos) return false;
-    if (std::count(text.begin(), text.end(), '"') % 2 == 0) return false;
-    Fields fields(text, dialect);
-    while (fields.more()) fields.take();
-    return fields.left_quote_open();
-  };
-  const std::optional<Line> line = lines.next();
-  if (!line || !open(line->text)) return line;
-  joined = line->text;
-  for (int more = 0; more < 20 && lines.peek(); ++more) {
-    joined.append(" ").append(lines.next()->text);
-    if (!open(joined)) return Line{joined, line->number};
+// How well a separator fits some lines.
+struct SeparatorFit {
+  SeparatorFit(std::span<const Line> lines, char separator) {
+    Places widths;
+    Places padded_widths;  // with the empty fields at the end
+    for (const Line& line : lines) {
+      if (trimmed(line.text).find_first_of(
+              separator == ' ' ? std::string_view(" \t") : std::string_view(&separator, 1)) == std::string_view::npos) {
+        continue;
+      }
+      std::size_t width = 0;
+      std::size_t count = 0;
+      for (Fields rest(line.text, {separator}); rest.more();) {
+        const std::string_view field = rest.take();
+        if (++count <= judged_fields) numbers += is_number(field) ? 1 : 0;
+        if (!field.empty()) width = count;
+      }
+      if (count < 2) continue;
+      fields += std::min(count, judged_fields);
+      widths.push_back(width);
+      padded_widths.push_back(count);
+    }
+    split = widths.size();
+    if (split == 0) return;
+    for (const std::size_t width : {widths[split / 2], padded_widths[split / 2], widths.back()}) {
+      std::size_t fitting = 0;
+      for (std::size_t i = 0; i < split; ++i) fitting += widths[i] <= width && width <= padded_widths[i] ? 1 : 0;
+      even = std::max(even, fitting);
+    }
   }
-  lines.fail(line->number, "a quote (\") opens a field and is never closed");
-}
 
-// Of the separators that split most of the lines, the one that yields the most numbers, and then the most lines of one
-// width. Blanks also occur inside text, so they win only by a wide margin or where nothing else splits.
-inline Dialect find_dialect(std::span<const Line> lines) {
+  static constexpr std::size_t judged_fields = 32;  // of each line
+  std::size_t split = 0;                            // lines that have several fields
+  std::size_t even = 0;                             // lines that have the same number of them
+  std::size_t fields = 0;
+  std::size_t numbers = 0;
+};
+
+// The separator that gives the most lines one width. Among equals, a tab, or else the one that yields the most numbers.
+// Blanks also occur inside text, so they win only where they yield far more numbers or nothing else splits.
+inline Dialect find_dialect(std::span<const Line> preview) {
+  std::vector<Line> lines(preview.begin(), preview.end());
+  std::erase_if(lines, [](const Line& line) { return line.text.starts_with('#'); });
+  if (lines.size() < 2) lines.assign(preview.begin(), preview.end());
   Dialect best{'\t'};
   std::pair<std::size_t, std::size_t> best_score{};
   for (const char separator : {'\t', ';', ',', '|', ' '}) {
-    std::size_t numbers = 0;
-    std::size_t fields = 0;
-    std::vector<std::size_t> widths;
-    for (const Line& line : lines) {
-      const std::string_view start = line.text.substr(0, 2048);
-      if (separator != ' ' && start.find(separator) == std::string_view::npos) continue;
-      std::size_t found = 0;
-      const Strings cells = split_fields(start, {separator}, &found);
-      if (cells.size() < 2) continue;
-      widths.push_back(cells.size());
-      fields += cells.size();
-      numbers += found;
-    }
-    if (widths.empty() || (2 * widths.size() < lines.size() && numbers <= widths.size())) continue;
-    const auto even = static_cast<std::size_t>(std::count(widths.begin(), widths.end(), widths[widths.size() / 2]));
-    const bool alone = best_score.second == 0 && 4 * even >= 3 * lines.size();
-    if (separator == ' ' && !alone && (2 * numbers <= fields || 2 * numbers <= 3 * best_score.first)) continue;
-    if (std::pair(numbers, even) > best_score) {
+    const bool by_tabs = best.separator == '\t' && best_score.first > 0;
+    const auto has_it = [&](const Line& line) { return line.text.find(separator) != std::string_view::npos; };
+    if (std::none_of(lines.begin(), lines.end(), has_it)) continue;
+    const SeparatorFit fit(lines, separator);
+    if (2 * fit.split < lines.size() && fit.numbers <= fit.split) continue;
+    if (separator == ' ') {
+      const bool alone = best_score.first == 0 && 4 * fit.even >= 3 * lines.size();
+      if (alone ||
+          (2 * fit.numbers > fit.fields && 2 * fit.numbers > 3 * best_score.second && fit.even + 1 >= best_score.first))
+        best = {' '};
+    } else if (by_tabs ? fit.even > best_score.first : std::pair(fit.even, fit.numbers) > best_score) {
       best = {separator};
-      best_score = {numbers, even};
+      best_score = {fit.even, fit.numbers};
     }
   }
   return best;

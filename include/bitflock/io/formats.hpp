@@ -15,11 +15,13 @@
 #include "bitflock/io/gct.hpp"
 #include "bitflock/io/geo.hpp"
 #include "bitflock/io/libsvm.hpp"
+#include "bitflock/io/orange.hpp"
+#include "bitflock/io/plink.hpp"
 #include "bitflock/io/res.hpp"
 
 namespace bitflock::detail {
 
-enum class Format { delimited, gct, res, cls, arff, libsvm, geo };
+enum class Format { delimited, gct, res, cls, arff, libsvm, geo, orange, plink };
 
 inline Format format_starting(std::span<const Line> lines) {
   const std::string_view line = lines[0].text;
@@ -28,6 +30,8 @@ inline Format format_starting(std::span<const Line> lines) {
   if (is_geo_start(line)) return Format::geo;
   if (is_cls_start(lines)) return Format::cls;
   if (is_res_start(lines)) return Format::res;
+  if (is_plink_start(line)) return Format::plink;
+  if (is_orange_start(lines)) return Format::orange;
   return is_libsvm_start(line) ? Format::libsvm : Format::delimited;
 }
 
@@ -62,7 +66,7 @@ inline Format find_format(Lines& lines) {
   return Format::delimited;
 }
 
-inline Table read_format(Format format, Lines& lines, const ReadOptions& options, const SheetIds* sheet) {
+inline Table read_format(Format format, Lines& lines, const ReadOptions& options, const IdIndex* sheet) {
   switch (format) {
     case Format::gct:
       return read_gct(lines);
@@ -76,6 +80,10 @@ inline Table read_format(Format format, Lines& lines, const ReadOptions& options
       return LibsvmReader(lines, options).read();
     case Format::geo:
       return GeoReader(lines).read();
+    case Format::orange:
+      return read_orange(lines);
+    case Format::plink:
+      return read_plink(lines);
     case Format::delimited:
       break;
   }
@@ -83,26 +91,35 @@ inline Table read_format(Format format, Lines& lines, const ReadOptions& options
 }
 
 // `sheet` has the ids of the file's sample sheet, or is null.
-inline Table read_table(const std::filesystem::path& path, const ReadOptions& options, const SheetIds* sheet) {
+inline Table read_table(const std::filesystem::path& path, const ReadOptions& options, const IdIndex* sheet) {
   Lines lines(path, options);
-  return read_format(find_format(lines), lines, options, sheet);
+  Table table = read_format(find_format(lines), lines, options, sheet);
+  table.file = lines.name();
+  return table;
 }
 
-// A file that gives facts about samples. In a delimited one, numbers are facts too, and one lone line is all labels.
+// In a delimited sheet, numbers are facts too, and one lone line is all labels.
+inline Table read_delimited_sheet(Lines& lines, const ReadOptions& options) {
+  Strings labels = lines.peek(1) ? Strings{} : split_unpadded(lines.peek()->text, find_dialect(lines.preview()));
+  if (!looks_like_classes(labels)) return DelimitedReader(lines, options, nullptr, true).read_sheet();
+  Table table{.x = Eigen::MatrixXd(labels.size(), 0)};
+  table.annotations.push_back({"1", std::move(labels), Annotation::Kind::label});
+  return table;
+}
+
+// A file that gives facts about samples.
 inline Table read_sheet(const std::filesystem::path& path, ReadOptions options) {
   options.expected.reset();
+  options.columns.clear();
   Lines lines(path, options);
   const Format format = find_format(lines);
-  if (format != Format::delimited) return read_format(format, lines, options, nullptr);
-  if (!lines.peek(1)) {
-    Strings labels = split_unpadded(lines.peek()->text, find_dialect(lines.preview()));
-    if (looks_like_classes(labels)) {
-      Table table{.x = Eigen::MatrixXd(labels.size(), 0)};
-      table.annotations.push_back({"1", std::move(labels), Annotation::Kind::label});
-      return table;
-    }
-  }
-  return DelimitedReader(lines, options, nullptr, true).read_sheet();
+  Table sheet =
+      format == Format::delimited ? read_delimited_sheet(lines, options) : read_format(format, lines, options, nullptr);
+  sheet.file = lines.name();
+  // A matrix that serves as a sheet has its ids in its header.
+  if (sheet.samples_in == SamplesIn::columns && !sheet.sample_names.empty())
+    sheet.annotations.insert(sheet.annotations.begin(), {"id", sheet.sample_names, Annotation::Kind::identifier});
+  return sheet;
 }
 
 }  // namespace bitflock::detail

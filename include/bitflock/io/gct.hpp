@@ -1,13 +1,17 @@
 // The Broad Institute's GCT 1.2 and 1.3: genes in rows, and in 1.3 annotations of both genes and samples.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
+#include <limits>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "bitflock/io/fields.hpp"
 #include "bitflock/io/grid.hpp"
+#include "bitflock/io/measurements.hpp"
 #include "bitflock/io/table.hpp"
 
 namespace bitflock::detail {
@@ -21,8 +25,8 @@ inline bool is_gct_start(std::string_view line) {
 inline void read_gene_rows(Lines& lines, Dialect dialect, Grid& grid, std::size_t id_column, const Places& samples,
                            std::size_t declared, std::size_t count_line, Table& table) {
   lines.require_size(declared, grid.columns(), count_line);
-  for (std::size_t column = 0; column < (samples.empty() ? grid.columns() : samples[0]); ++column)
-    grid.keep_as_text(column);
+  const Places texts = first_indices(samples.empty() ? grid.columns() : samples[0]);
+  for (const std::size_t column : texts) grid.keep_as_text(column);
   while (const std::optional<Line> line = lines.next()) grid.add(*line, dialect);
   if (grid.rows() != declared) {
     lines.fail(count_line, "the file declares " + counted(declared, "row") + ", but holds " +
@@ -33,7 +37,15 @@ inline void read_gene_rows(Lines& lines, Dialect dialect, Grid& grid, std::size_
   table.name_headings = {grid.names()[id_column]};
   const Places rows = first_indices(grid.rows());
   table.feature_names = grid.column_text(id_column, rows);
+  table.descriptions = find_descriptions(grid, texts, rows, table.feature_names);
   table.x = grid.matrix(rows, samples, SamplesIn::columns);
+}
+
+// GCT 1.3 writes -666 for a missing value. Among values of that order, such as an array's differences, it is a value.
+inline void blank_missing_code(Eigen::MatrixXd& x) {
+  const std::span<double> cells(x.data(), static_cast<std::size_t>(x.size()));
+  if (std::none_of(cells.begin(), cells.end(), [](double cell) { return cell < -333 && cell != -666; }))
+    std::replace(cells.begin(), cells.end(), -666.0, std::numeric_limits<double>::quiet_NaN());
 }
 
 inline Table read_gct(Lines& lines) {
@@ -70,10 +82,15 @@ inline Table read_gct(Lines& lines) {
   for (std::size_t column = 0; column < header.size(); ++column) facts.keep_as_text(column);
   for (std::size_t row = 0; row < counts[3]; ++row) {
     facts.add(lines.expect("its last sample annotation"), dialect);
-    table.annotations.push_back({facts.text(row, 0), facts.row_text(row, samples)});
+    Strings values = facts.row_text(row, samples);
+    for (std::string& value : values) {
+      if (value == "na" || to_number(value) == -666) value.clear();
+    }
+    table.annotations.push_back({facts.text(row, 0), std::move(values)});
   }
   Grid grid(lines, header.size(), header);
   read_gene_rows(lines, dialect, grid, 0, samples, counts[0], count_line.number, table);
+  if (version == "1.3") blank_missing_code(table.x);
   return table;
 }
 

@@ -45,6 +45,7 @@ class GeoReader {
     for (line = lines_.expect(end); !starts_with_geo_key(line.text, end); line = lines_.expect(end))
       grid.add(line, dialect);
     check_rows(grid.rows(), line.number);
+    lines_.skip_rest();
     const Places rows = first_indices(grid.rows());
     table_.feature_names = grid.column_text(0, rows);
     table_.x = grid.matrix(rows, places(1, header.size()), SamplesIn::columns);

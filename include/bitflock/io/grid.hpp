@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstddef>
 #include <limits>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -20,8 +21,6 @@
 #include "bitflock/io/options.hpp"
 
 namespace bitflock::detail {
-
-using Places = std::vector<std::size_t>;
 
 // begin, begin + step, ... below end
 inline Places places(std::size_t begin, std::size_t end, std::size_t step = 1) {
@@ -53,6 +52,7 @@ class Grid {
     Fields fields(line.text, dialect);
     std::size_t column = 0;
     while (column < width && fields.more()) take(column++, fields, dialect);
+    if (fields.left_quote_open()) lines_.fail(line.number, "a quote (\") opens a field and is never closed");
     if (column < width) fail_ragged(line, column, column);
     for (; fields.more(); ++column) {
       if (!fields.take().empty()) fail_ragged(line, split_fields(line.text, dialect).size(), column);
@@ -90,7 +90,7 @@ class Grid {
       ++texts_[column];
       ++rows_.back().texts;
     }
-    if (keep_[column] == Keep::value && (value || is_missing_label(text))) return;
+    if (keep_[column] == Keep::value && (value || (missing && is_missing_label(text)))) return;
     characters_ += text;
     spellings_.push_back({column, characters_.size()});
   }
@@ -129,7 +129,7 @@ class Grid {
     return values;
   }
 
-  // The given cells, with one sample a row. Text among them is an error.
+  // The given cells, in increasing order, with one sample a row. Text among them is an error.
   Eigen::MatrixXd matrix(std::span<const std::size_t> rows, std::span<const std::size_t> columns, SamplesIn in) const {
     require_numbers(rows, columns);
     if (in == SamplesIn::columns) {
@@ -171,13 +171,6 @@ class Grid {
     std::size_t end;  // in characters_, where the next spelling begins
   };
 
-  // A number such as 1,234, whose comma may separate thousands or decimals.
-  struct UnclearComma {
-    std::size_t row;
-    std::size_t column;
-    std::string text;
-  };
-
   // Empty if the cell has none.
   std::string_view spelling(std::size_t row, std::size_t column) const {
     const auto last = row + 1 < rows() ? spellings_.begin() + rows_[row + 1].first_spelling : spellings_.end();
@@ -202,16 +195,17 @@ class Grid {
     const std::size_t comma = digits.find(',');
     if (dialect.separator == ';' || digits[0] == '0' || comma == 0 || comma > 3 || digits.size() != comma + 4) {
       mark_ = ',';
-    } else if (!unclear_) {
-      unclear_ = {rows() - 1, column, std::string(text)};
+    } else {
+      unclear_commas_.try_emplace(column, rows() - 1, text);
     }
     return value;
   }
 
   void require_numbers(std::span<const std::size_t> rows, std::span<const std::size_t> columns) const {
-    if (unclear_ && mark_ != ',') {
-      fail(unclear_->row, unclear_->column,
-           "the comma in " + in_quotes(unclear_->text) +
+    for (const auto& [column, cell] : unclear_commas_) {
+      if (mark_ == ',' || !std::binary_search(columns.begin(), columns.end(), column)) continue;
+      fail(cell.first, column,
+           "the comma in " + in_quotes(cell.second) +
                " may separate thousands or decimals; save the numbers without thousands separators and with points");
     }
     Places with_text;
@@ -242,7 +236,7 @@ class Grid {
   std::vector<Spelling> spellings_;  // by row, and then by column
   std::string characters_;
   char mark_ = '\0';  // the decimal mark, once a fraction has shown it
-  std::optional<UnclearComma> unclear_;
+  std::map<std::size_t, std::pair<std::size_t, std::string>> unclear_commas_;  // by column: the first row, and its text
 };
 
 }  // namespace bitflock::detail

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "bitflock/io/fields.hpp"
+#include "bitflock/io/ids.hpp"
 #include "bitflock/io/lines.hpp"
 #include "bitflock/io/number.hpp"
 #include "bitflock/io/options.hpp"
@@ -23,6 +24,7 @@ inline constexpr std::size_t judged_columns = 500;  // enough to tell a header f
 struct TopRow {
   TopRow(const Line& source, Dialect dialect) : line(source.number) {
     cells = split_fields(source.text, dialect, &numbers);
+    fields = cells.size();
     for (std::size_t column = 0; column < cells.size(); ++column) {
       if (cells[column].empty()) continue;
       used = column + 1;
@@ -35,15 +37,15 @@ struct TopRow {
 
   Strings cells;
   std::size_t line;
+  std::size_t fields = 0;
   std::size_t used = 0;  // the width without padding
   std::size_t filled = 0;
   std::size_t numbers = 0;
 };
 
-template <class Measure>
-std::size_t median_of(std::span<const TopRow> rows, Measure measure) {
+inline std::size_t median_of(std::span<const TopRow> rows, std::size_t TopRow::* measure) {
   std::vector<std::size_t> values;
-  for (const TopRow& row : rows) values.push_back(measure(row));
+  for (const TopRow& row : rows) values.push_back(row.*measure);
   std::sort(values.begin(), values.end());
   return values.empty() ? 0 : values[values.size() / 2];
 }
@@ -66,21 +68,14 @@ inline bool recurs(std::string_view text, std::span<const TopRow> rows, std::siz
 
 // R's write.table gives the row names no heading.
 inline bool lacks_first_heading(const TopRow& first, std::span<const TopRow> body) {
-  return first.cells.size() == first.used && median_of(body, [](auto& row) { return row.used; }) == first.used + 1;
+  return first.cells.size() == first.used && median_of(body, &TopRow::used) == first.used + 1;
 }
 
 // Whether a line of numbers holds column numbers, as pandas writes them, or whole-number ids: above fractions, or
 // beside the heading of a class.
 inline bool numbers_are_names(const TopRow& first, std::span<const TopRow> body) {
-  const auto numbers_of = [](const TopRow& row) {
-    std::vector<double> numbers;
-    for (const std::string& cell : row.cells) {
-      if (is_number(cell)) numbers.push_back(to_number(cell).value_or(0.5));
-    }
-    return numbers;
-  };
-  const std::vector<double> top = numbers_of(first);
-  const std::vector<double> below = numbers_of(body[0]);
+  const std::vector<double> top = numbers_in(first.cells);
+  const std::vector<double> below = numbers_in(body[0].cells);
   if (top.size() < 3 || !std::all_of(top.begin(), top.end(), is_whole)) return false;
   if (counts_up(top) && !counts_up(below) && (top[0] == 0 || top.size() >= 8)) return true;
   if (top.size() < 6 || !all_distinct(std::span(first.cells).first(first.used))) return false;
@@ -171,14 +166,24 @@ inline std::size_t find_plain_header(std::span<const TopRow> rows, std::size_t w
 
 // The number of rows above the table.
 inline std::size_t count_title_rows(std::span<const TopRow> rows, const ReadOptions& options) {
-  const std::size_t width = median_of(rows.last((rows.size() + 1) / 2), [](auto& row) { return row.filled; });
+  const std::size_t width = median_of(rows.last((rows.size() + 1) / 2), &TopRow::filled);
+  // Whatever comments hold, they are not the header if a plain one follows them.
+  const auto comments = static_cast<std::size_t>(
+      std::find_if(rows.begin(), rows.end(), [](const TopRow& row) { return !row.is_comment(); }) - rows.begin());
+  if (comments > 0 && comments + 1 < rows.size() && rows[comments].numbers == 0 && rows[comments].filled >= width &&
+      has_known_headings(rows.subspan(comments), options)) {
+    return comments;
+  }
   const auto is_title = [&](std::size_t i) {
     const TopRow& row = rows[i];
     const std::span<const TopRow> below = rows.subspan(i + 1);
     if (row.cells[0].starts_with("sep=")) return true;
     if (row.is_comment()) {
-      const bool as_wide = row.filled == width || (row.cells[0] == "#" && row.filled == width + 1);
-      const bool starts_rows = below[0].is_comment() && below[0].numbers > 0 && below[0].filled == width;
+      const std::size_t filled = row.filled - (row.cells[0] == "#" && row.filled > width ? 1 : 0);
+      const bool as_wide = filled >= width && filled <= median_of(below, &TopRow::fields);
+      if (as_wide && row.cells[0].size() > 1 && row.cells[0][1] != ' ' && names_an_id(heading_kind(row.cells[0])))
+        return false;  // "#SampleID"
+      const bool starts_rows = comments == rows.size() && below[0].numbers > 0 && below[0].filled == width;
       return !as_wide || (!starts_rows && (below[0].is_comment() || is_header(below, options)));
     }
     if (below.size() > 1 && below[0].line > row.line + 1 && row.filled <= 2 && is_header(below, options)) return true;
@@ -211,7 +216,7 @@ struct TableTop {
 };
 
 // Reads up to the first row of data. `sheet` has the ids of the table's sample sheet, or is null.
-inline TableTop read_table_top(Lines& lines, const ReadOptions& options, const SheetIds* sheet, bool is_sheet) {
+inline TableTop read_table_top(Lines& lines, const ReadOptions& options, const IdIndex* sheet, bool is_sheet) {
   const std::vector<Line> preview = lines.preview();
   TableTop top{.dialect = find_dialect(preview)};
   if (is_sheet && top.dialect.separator == ' ' && is_label_list(preview)) top.dialect.separator = '\t';
@@ -224,16 +229,16 @@ inline TableTop read_table_top(Lines& lines, const ReadOptions& options, const S
   top.follows_title = titles > 0;
   top.line = rows[0].line;
   const auto headings = std::span(rows[0].cells).first(rows[0].used).subspan(std::min<std::size_t>(rows[0].used, 1));
-  const bool names_samples =
-      sheet != nullptr && headings.size() >= 4 && all_distinct(headings) && sheet->coverage(headings) == 1;
+  const bool names_samples = sheet != nullptr && headings.size() >= 4 && all_distinct(headings) &&
+                             sheet->match(headings).names == headings.size();
   if (!names_samples && !is_header(rows, options)) {
-    const std::size_t fields = median_of(rows, [](auto& row) { return row.cells.size(); });
+    const std::size_t fields = median_of(rows, &TopRow::fields);
     for (const TopRow& row : rows) top.columns = std::max(top.columns, std::min(row.used, fields));
     return top;
   }
 
-  std::string joined;
-  top.names = split_fields(next_record(lines, top.dialect, joined)->text, top.dialect);
+  top.names = rows[0].cells;
+  lines.skip(1);
   if (top.names[0].starts_with('#') && top.names[0].size() > 1) top.names[0] = trimmed(top.names[0].substr(1));
   if (top.names[0] == "#" && top.dialect.separator == ' ' && top.names.size() > rows.back().used) {
     top.names.erase(top.names.begin());

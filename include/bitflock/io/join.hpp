@@ -3,104 +3,126 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <optional>
 #include <string>
-#include <unordered_map>
+#include <tuple>
 #include <utility>
 #include <vector>
 
 #include "bitflock/core/error.hpp"
-#include "bitflock/data/dataset.hpp"
-#include "bitflock/io/grid.hpp"
+#include "bitflock/io/ids.hpp"
 #include "bitflock/io/table.hpp"
-#include "bitflock/io/vocabulary.hpp"
 
 namespace bitflock::detail {
 
-struct IdMatch {
-  Places rows{};                                               // in the sheet, of the ids that it has
-  Strings missing{};                                           // the ids that it lacks
-  std::vector<std::pair<std::size_t, std::size_t>> repeats{};  // rows of the sheet that have the same wanted id
-};
-
-// An id matches as it is written, or else as loose_id has it.
-inline IdMatch match_ids(const Strings& ids, const Strings& sheet_ids) {
-  std::unordered_map<std::string, Places> exact;
-  std::unordered_map<std::string, Places> loose;
-  for (std::size_t row = 0; row < sheet_ids.size(); ++row) {
-    exact[sheet_ids[row]].push_back(row);
-    loose[loose_id(sheet_ids[row])].push_back(row);
-  }
-  IdMatch match;
-  for (const std::string& id : ids) {
-    Places& rows = exact.contains(id) ? exact[id] : loose[loose_id(id)];
-    if (rows.empty() || id.empty()) {
-      match.missing.push_back(id);
-      continue;
-    }
-    match.rows.push_back(rows[0]);
-    for (; rows.size() > 1; rows.pop_back()) match.repeats.emplace_back(rows[0], rows.back());
-  }
-  return match;
-}
-
-// Whether a sheet's only ids are the row numbers that R and pandas add, while the samples go by names.
-inline bool only_numbers_rows(const Table& sheet, const Strings& ids) {
-  const auto is_row_number = [](const Annotation& column) {
-    return column.kind != Annotation::Kind::identifier || (column.name.empty() && numbers_rows(column.values));
-  };
-  return numbers_rows(sheet.sample_names) && std::ranges::all_of(sheet.annotations, is_row_number) &&
-         !is_number(loose_id(ids[0]));
-}
-
-// The sheet's row for each sample: by id if both sides have ids, and by position only if one has none.
+// The sheet's rows for each sample: by the two columns whose values match best, and by position only if one side has
+// nothing that could be an id.
 class Join {
  public:
-  Join(const std::vector<const Strings*>& ids, std::size_t samples, const std::string& data_name, const Table& sheet,
-       std::string sheet_name)
-      : sheet_name_(std::move(sheet_name)) {
-    const std::vector<const Strings*> keys = sheet.identifiers();
-    if (ids.empty() || keys.empty() || only_numbers_rows(sheet, *ids[0])) {
-      if (sheet.samples() != samples) {
-        throw DataError(sheet_name_ + ": the file has " + std::to_string(sheet.samples()) + " entries, but " +
-                        data_name + " has " + counted(samples, "sample") + ", and there are no ids to join them by");
-      }
-      match_.rows = first_indices(samples);
+  Join(const Table& table, const Table& sheet, const ReadOptions& options) {
+    const Annotation names{"id", table.sample_names};
+    IdColumns own(table, options);
+    const auto holds_names = [&](const Annotation& column) { return column.values == names.values; };
+    if (!names.values.empty() && std::none_of(table.annotations.begin(), table.annotations.end(), holds_names)) {
+      own.columns.insert(own.columns.begin(), &names);
+      own.has_ids = true;
+    }
+    const IdColumns keys(sheet, options);
+    const Annotation* ids = choose_columns(own.columns, keys.columns, sheet);
+    if (ids != nullptr) {
+      if (table.samples_in == SamplesIn::columns) require_one_column_each(ids->values, table.file);
       return;
     }
-    for (const Strings* own : ids) {
-      for (const Strings* key : keys) {
-        IdMatch match = match_ids(*own, *key);
-        if (key_ == nullptr || match.rows.size() > match_.rows.size()) {
-          match_ = std::move(match);
-          key_ = key;
-        }
-        if (match_.missing.empty()) return;
-      }
+    // Row numbers stand for ids only where the other side's ids are numbers too.
+    const auto numeric = [](const IdColumns& side) { return is_number(loose_id(side.columns[0]->values[0])); };
+    if (!own.columns.empty() && !keys.columns.empty() &&
+        ((own.has_ids && keys.has_ids) || (numeric(own) && numeric(keys)))) {
+      throw DataError(sheet.file + ": the ids do not match those of the " + counted(table.samples(), "sample") +
+                      " in " + table.file + ". The ids here are " + listed(keys.columns[0]->values, 4) +
+                      ", and those there are " + listed(own.columns[0]->values, 4));
     }
-    throw DataError(sheet_name_ + ": the ids do not match: there is no row for " +
-                    std::to_string(match_.missing.size()) + " of the " + counted(samples, "sample") + " in " +
-                    data_name + " (" + listed(match_.missing, 5) + "). The ids here are " + listed(*key_, 3) +
-                    ". Add the rows, or leave those samples out with --exclude");
+    if (sheet.samples() != table.samples()) {
+      throw DataError(sheet.file + ": the file has " + std::to_string(sheet.samples()) + " entries, but " + table.file +
+                      " has " + counted(table.samples(), "sample") + ", and there are no ids to join them by");
+    }
+    for (std::size_t row = 0; row < sheet.samples(); ++row) rows_.push_back({row});
   }
 
-  bool by_id() const { return key_ != nullptr; }
+  // The place among the sheet's annotations of the ids that matched; none for a join by position.
+  std::optional<std::size_t> key() const { return key_; }
 
-  // An annotation of the sheet, in the order of the samples.
-  Annotation operator()(const Annotation& annotation) const {
-    for (const auto& [first, second] : match_.repeats) {
-      if (annotation.values[first] == annotation.values[second]) continue;
-      const std::string line = annotation.lines.empty() ? "" : ", line " + std::to_string(annotation.lines[second]);
-      throw DataError(sheet_name_ + line + ": the id " + in_quotes((*key_)[first]) + " is repeated, with both " +
-                      in_quotes(annotation.values[first]) + " and " + in_quotes(annotation.values[second]));
+  // The samples that the sheet lacks.
+  Places unmatched() const {
+    Places samples = first_indices(rows_.size());
+    std::erase_if(samples, [&](std::size_t sample) { return !rows_[sample].empty(); });
+    return samples;
+  }
+
+  // Gives the sheet one row for each matched sample, in the samples' order.
+  void align(Table& sheet) const {
+    Places kept;
+    for (const Places& rows : rows_) {
+      if (rows.empty()) continue;
+      kept.push_back(rows[0]);
+      for (Annotation& column : sheet.annotations) {
+        for (std::size_t i = 1; i < rows.size() && column.fault.empty(); ++i) {
+          if (column.values[rows[i]] == column.values[rows[0]]) continue;
+          column.fault = column.place_of(rows[i], sheet.file) + ": the id " + in_quotes(sheet_ids_[rows[0]]) +
+                         " is repeated, with both " + in_quotes(column.values[rows[0]]) + " and " +
+                         in_quotes(column.values[rows[i]]);
+        }
+      }
     }
-    return {annotation.name, gather(annotation.values, match_.rows), annotation.kind,
-            gather(annotation.lines, match_.rows), annotation.declared};
+    sheet.keep_samples(kept);
   }
 
  private:
-  std::string sheet_name_;
-  IdMatch match_;
-  const Strings* key_ = nullptr;
+  // Gives the table's column of the best pair, or null if no pair convinces.
+  const Annotation* choose_columns(const Annotations& own, const Annotations& keys, const Table& sheet) {
+    const std::size_t sheet_rows = sheet.samples();
+    const Annotation* chosen = nullptr;
+    std::tuple<std::size_t, std::size_t, bool> best{};
+    for (const Annotation* const& key : keys) {
+      const IdIndex index({&key, 1}, sheet_rows);
+      for (const Annotation* ids : own) {
+        const IdMatch match = index.match(ids->values);
+        const std::size_t samples = ids->values.size();
+        // Numbers from 0 beside numbers from 1 nearly match, with every sample off by one.
+        const bool may_be_shifted =
+            is_numbering(*ids) || is_numbering(*key) || (samples == sheet_rows && numbers_rows(ids->values));
+        const std::tuple score(match.ids, match.names, same_but_for_case(ids->name, key->name));
+        if (!match.convincing || (may_be_shifted && match.names < samples) || score <= best) continue;
+        best = score;
+        chosen = ids;
+        key_ = key - sheet.annotations.data();
+        sheet_ids_ = key->values;
+        rows_.assign(samples, {});
+        const bool same_list = ids->values == key->values;  // which pairs up row by row, even where an id repeats
+        for (std::size_t i = 0; i < samples; ++i) {
+          if (match.rows[i] != nullptr) rows_[i] = same_list ? Places{i} : *match.rows[i];
+        }
+      }
+    }
+    return chosen;
+  }
+
+  // Different headings that hold one id are kinds of measurement, such as "libA area" and "libA height".
+  void require_one_column_each(const Strings& headings, const std::string& file) const {
+    std::vector<Strings> by_row(sheet_ids_.size());
+    for (std::size_t i = 0; i < headings.size(); ++i) {
+      if (!rows_[i].empty()) by_row[rows_[i][0]].push_back(headings[i]);
+    }
+    for (std::size_t row = 0; row < by_row.size(); ++row) {
+      const Strings kinds = distinct_values(by_row[row]);
+      if (kinds.size() < 2 || loose_id(kinds[0]) == loose_id(kinds[1])) continue;
+      throw DataError(file + ": the sample " + in_quotes(sheet_ids_[row]) + " has several columns (" + listed(kinds) +
+                      "). Choose one kind with --columns TEXT, or name each column in the sample sheet");
+    }
+  }
+
+  std::optional<std::size_t> key_;
+  Strings sheet_ids_;
+  std::vector<Places> rows_;  // for each sample; several if the sheet repeats its id
 };
 
 }  // namespace bitflock::detail

@@ -83,19 +83,19 @@ inline void unify_spellings(Annotation& labels, const std::string& file) {
     const Outline outline(label);
     const std::string& alike = by_outline.try_emplace(outline.key, label).first->second;
     if (Outline(alike).parts != outline.parts) fail(alike, label, "how Unicode encodes their letters");
-    spelling.try_emplace(label, number ? known : label);
+    if (number && known != label) spelling.try_emplace(label, known);
   }
-  for (std::string& label : labels.values) label = spelling[label];
+  for (std::string& label : labels.values) {
+    if (const auto found = spelling.find(label); found != spelling.end()) label = found->second;
+  }
 }
 
 // Numbers are classes if they are few, if they count the classes from 0 or 1, or if each is shared by several samples.
 inline void require_discrete(const Annotation& labels, const std::string& file) {
   constexpr std::size_t few = 5;
-  std::vector<double> numbers;
-  for (const std::string& label : labels.values) {
-    if (!is_number(label)) return;
-    numbers.push_back(to_number(label).value_or(to_number(label, ',').value_or(0)));
-  }
+  if (!is_number(labels.values[0])) return;
+  std::vector<double> numbers = numbers_in(labels.values);
+  if (numbers.size() < labels.values.size()) return;
   std::sort(numbers.begin(), numbers.end());
   std::size_t levels = 0;
   std::size_t rarest = numbers.size();
@@ -105,7 +105,7 @@ inline void require_discrete(const Annotation& labels, const std::string& file) 
   }
   if (levels <= few) return;
   const StudyRole role = study_role(labels.name);
-  const bool quantity = among(name_stem(labels.name), "age bmi weight height") || role == StudyRole::survival_time;
+  const bool quantity = is_quantity(labels.name) || role == StudyRole::survival_time;
   const bool codes = std::all_of(numbers.begin(), numbers.end(), is_whole) && numbers.front() >= 0 &&
                      numbers.front() <= 1 && numbers.back() < 1.5 * static_cast<double>(levels);
   const bool thin = 2 * levels > numbers.size() || (levels > 2 * few && rarest < few);

@@ -17,8 +17,6 @@
 
 namespace bitflock::detail {
 
-using Annotations = std::vector<const Annotation*>;
-
 inline Strings annotation_names(const Table& table) {
   Strings names;
   for (const Annotation& annotation : table.annotations) names.push_back(annotation.name);
@@ -32,35 +30,6 @@ inline Places find_feature(const Table& table, const std::string& name) {
   return number >= 1 && number <= static_cast<std::size_t>(table.x.cols()) ? Places{number - 1} : Places{};
 }
 
-inline Places places_without(std::size_t count, const Places& dropped) {
-  std::vector<bool> drop(count);
-  for (const std::size_t place : dropped) drop[place] = true;
-  Places kept = first_indices(count);
-  std::erase_if(kept, [&](std::size_t place) { return drop[place]; });
-  return kept;
-}
-
-inline void drop_features(Table& table, const Places& dropped) {
-  if (dropped.empty()) return;
-  const Places kept = places_without(table.x.cols(), dropped);
-  for (std::size_t i = 0; i < kept.size(); ++i) {
-    if (kept[i] != i) table.x.col(i) = table.x.col(kept[i]);
-  }
-  table.x.conservativeResize(Eigen::NoChange, kept.size());
-  table.feature_names = gather(table.feature_names, kept);
-}
-
-inline void drop_samples(Table& table, const Places& dropped) {
-  if (dropped.empty()) return;
-  const Places kept = places_without(table.samples(), dropped);
-  table.x = rows_of(table.x, kept);
-  table.sample_names = gather(table.sample_names, kept);
-  for (Annotation& annotation : table.annotations) {
-    annotation.values = gather(annotation.values, kept);
-    annotation.lines = gather(annotation.lines, kept);
-  }
-}
-
 inline void make_annotations(Table& table, const Places& features) {
   for (const std::size_t feature : features) {
     Annotation annotation{table.feature_names[feature]};
@@ -68,7 +37,7 @@ inline void make_annotations(Table& table, const Places& features) {
       annotation.values.push_back(std::isnan(value) ? "" : number_text(value));
     table.annotations.push_back(std::move(annotation));
   }
-  drop_features(table, features);
+  table.drop_features(features);
 }
 
 // Makes a numeric column or row an annotation, when the user names it as the class or the group.
@@ -93,8 +62,8 @@ inline Strings exclude_names(Table& table, const Strings& names) {
     dropped.insert(dropped.end(), found.begin(), found.end());
     (found.empty() ? unknown : table.ignored).push_back(name);
   }
-  drop_features(table, features);
-  drop_samples(table, samples);
+  table.drop_features(features);
+  table.drop_samples(samples);
   return unknown;
 }
 
@@ -124,7 +93,13 @@ inline Annotations class_candidates(const Table& table, const Annotation* group)
   };
   Annotations found =
       those([](auto& a) { return a.kind == Annotation::Kind::label || heading_kind(a.name) == Heading::label; });
-  if (found.empty()) found = those([](auto& a) { return !is_design(a.name) && looks_like_classes(a.values); });
+  const auto could_be_classes = [](const Annotation& a) { return !is_design(a.name) && looks_like_classes(a.values); };
+  // A column headed "Label" in which every value differs names the samples, if another can be the class.
+  if (found.size() == 1 && found[0]->kind == Annotation::Kind::fact && found[0]->values.size() >= 8 &&
+      !is_number(found[0]->values[0]) && all_distinct(found[0]->values) && !those(could_be_classes).empty()) {
+    found.clear();
+  }
+  if (found.empty()) found = those(could_be_classes);
   if (found.empty()) found = those([](auto& a) { return heading_kind(a.name) == Heading::category; });
   if (found.empty()) found = those([](auto& a) { return looks_like_classes(a.values); });
   return found;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstring>
 #include <deque>
 #include <filesystem>
@@ -13,6 +12,7 @@
 #include <vector>
 
 #include "bitflock/core/error.hpp"
+#include "bitflock/io/foreign.hpp"
 #include "bitflock/io/options.hpp"
 #include "bitflock/io/text.hpp"
 
@@ -23,28 +23,9 @@ struct Line {
   std::size_t number = 0;  // from 1
 };
 
-// What a file that starts with these bytes is, if it is not text in a supported format.
-inline std::string_view foreign_file(std::string_view start) {
-  static constexpr std::string_view utf16 = "this is UTF-16 text; save it as UTF-8 (in Excel, as \"CSV UTF-8\")";
-  static constexpr std::array<std::pair<std::string_view, std::string_view>, 8> kinds{{
-      {"\xFF\xFE", utf16},
-      {"\xFE\xFF", utf16},
-      {"PK\x03\x04", "this is an Excel workbook or another zip archive; save the sheet as \"CSV UTF-8\", or unpack it"},
-      {"\xD0\xCF\x11\xE0", "this is an Excel workbook; save the sheet as \"CSV UTF-8\""},
-      {"\x1F\x8B", "this is a gzip file; unpack it, or read it with open_gzip from <bitflock/io/gzip.hpp>"},
-      {"version https://git-lfs", "this is a Git LFS pointer, not the data; fetch the file with \"git lfs pull\""},
-      {"<!doctype html", "this is a web page, not the data; download the raw file"},
-      {"<html", "this is a web page, not the data; download the raw file"},
-  }};
-  start.remove_prefix(std::min(start.find_first_not_of(" \r\n"), start.size()));
-  for (const auto& [magic, advice] : kinds) {
-    if (starts_with_any_case(start, magic)) return advice;
-  }
-  return {};
-}
-
-// Lines end in LF, CRLF or CR. Those with nothing but blanks and separators are skipped, as are the code fences around
-// pasted text. Only a small part of the file is held at a time.
+// Lines end in LF, CRLF or CR, except inside a quoted field, where a break becomes a space. Those with nothing but
+// blanks and separators are skipped, as are the code fences around pasted text. Only a small part of the file is held
+// at a time.
 class Lines {
  public:
   Lines(const std::filesystem::path& path, const ReadOptions& options)
@@ -90,6 +71,11 @@ class Lines {
     while (count-- > 0) next();
   }
 
+  // Reads to the end, where a packed file has its checksum.
+  void skip_rest() {
+    while (next()) continue;
+  }
+
   // The next line, which the format requires.
   Line expect(const std::string& what) {
     const std::optional<Line> line = next();
@@ -121,22 +107,70 @@ class Lines {
  private:
   std::string_view unread() const { return {buffer_.data() + begin_, end_ - begin_}; }
 
+  // The place in the unread bytes of the first line end at or after `from`; their size if the file ends first.
+  std::size_t line_end(std::size_t from) {
+    std::size_t end = unread().find('\n', from);
+    while (end == std::string_view::npos) {
+      const std::size_t searched = unread().size();
+      end = fill() ? unread().find('\n', searched) : searched;
+    }
+    return end;
+  }
+
+  // Moves the `end` of a line past the breaks inside quoted fields (RFC 4180). The separator is not yet known, so any
+  // will do beside the quotes. A quote is plain text if no sound closing quote follows, or if a tab comes first: a lone
+  // one in a gene's description must not swallow the rows below.
+  std::size_t record_end(std::size_t end) {
+    constexpr std::size_t longest_field = std::size_t{16} << 20;
+    const auto separates = [](char c) { return c == ',' || c == ';' || c == '\t' || c == '|'; };
+    bool at_field_start = true;
+    for (std::size_t i = 0; i < end; ++i) {
+      const char c = unread()[i];
+      if (c != '"' || !at_field_start) {
+        at_field_start = separates(c) || (at_field_start && (c == ' ' || c == '\r'));
+        continue;
+      }
+      const std::size_t open = i;
+      std::size_t stop = end;
+      bool has_tab = false;
+      for (++i;; ++i) {
+        if (i == stop) {
+          if (has_tab || stop == unread().size() || stop - open > longest_field) return end;
+          stop = line_end(stop + 1);
+        } else if (unread()[i] == '"' && (++i == stop || unread()[i] != '"')) {
+          break;
+        }
+        has_tab = has_tab || unread()[i] == '\t';
+      }
+      if (stop > end && (has_tab || (i < stop && !separates(unread()[i])))) return end;
+      end = stop;
+      at_field_start = i < stop && separates(unread()[i]);
+    }
+    return end;
+  }
+
   std::optional<Line> read() {
     for (;;) {
-      std::size_t size = unread().find('\n');
-      while (size == std::string_view::npos) {
-        const std::size_t searched = end_ - begin_;
-        if (!fill()) break;
-        size = unread().find('\n', searched);
-      }
+      const std::size_t first_end = line_end(0);
       if (begin_ == end_) return std::nullopt;
-      std::string_view text = unread().substr(0, size);
-      begin_ = std::min(begin_ + text.size() + 1, end_);
-      ++count_;
-      if (size == std::string_view::npos) unterminated_ = count_;
+      std::string_view text = unread().substr(0, first_end);
+      const bool may_go_on = text.find('"') != std::string_view::npos && text.find_first_of("#%") > 1 &&
+                             std::count(text.begin(), text.end(), '"') % 2 == 1;
+      const std::size_t size = may_go_on ? record_end(first_end) : first_end;
+      text = unread().substr(0, size);
+      const std::size_t number = ++count_;
+      if (size == unread().size()) unterminated_ = number;
+      begin_ = std::min(begin_ + size + 1, end_);
+      if (size > first_end) {
+        count_ += std::count(text.begin(), text.end(), '\n');
+        joined_ = text;
+        std::erase(joined_, '\r');
+        std::replace(joined_.begin(), joined_.end(), '\n', ' ');
+        text = joined_;
+      }
       if (text.starts_with('\r')) text.remove_prefix(1);
       if (text.find_first_not_of(" \t,;\"\x1A") != std::string_view::npos && !text.starts_with("```"))
-        return Line{text, count_};
+        return Line{text, number};
     }
   }
 
@@ -174,6 +208,7 @@ class Lines {
   std::size_t max_cells_;
   ByteSource source_;
   std::vector<char> buffer_;
+  std::string joined_;  // the last line, if it had breaks
   std::size_t begin_ = 0;
   std::size_t end_ = 0;
   std::size_t count_ = 0;

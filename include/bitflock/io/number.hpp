@@ -8,26 +8,28 @@
 #include <cstdint>
 #include <cstdlib>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "bitflock/io/text.hpp"
 
 namespace bitflock {
 namespace detail {
 
-// The ways in which R, pandas, spreadsheets, Weka, SAS and GEO write a missing cell.
-inline constexpr std::array<std::string_view, 14> missing_spellings{"",    "NA",  "?",    "NaN",  "nan",  "NAN",  "na",
-                                                                    "N/A", "n/a", "#N/A", "null", "NULL", "<NA>", "."};
-
+// The ways in which R, pandas, spreadsheets, Weka, SAS, GEO and GCT write a missing cell.
 inline bool is_missing(std::string_view text) {
-  return std::find(missing_spellings.begin(), missing_spellings.end(), text) != missing_spellings.end();
+  static constexpr std::array<std::string_view, 18> spellings{"",     "NA",  "?",    "NaN",  "nan",  "NAN",
+                                                              "na",   "N/A", "n/a",  "#N/A", "null", "NULL",
+                                                              "<NA>", ".",   "None", "#NA",  "-nan", "-NaN"};
+  return text.size() <= 4 && std::find(spellings.begin(), spellings.end(), text) != spellings.end();
 }
 
-// "n/a" and "null" are left out here, since they occur as real levels.
+// "n/a", "null" and "None" are left out here, since they occur as real levels. TCGA writes "[Not Available]".
 inline bool is_missing_label(std::string_view text) {
   return text.empty() || text == "NA" || text == "?" || text == "NaN" || text == "nan" || text == "#N/A" ||
-         text == "<NA>";
+         text == "<NA>" || text.starts_with("[Not ");
 }
 
 // The unsigned number in `text`, whose digits (the first `digits_size` characters, less the mark) are scaled by
@@ -111,6 +113,16 @@ namespace detail {
 using bitflock::to_number;
 
 inline bool is_number(std::string_view text) { return to_number(text) || to_number(text, ','); }
+
+// The numbers among the texts, with either decimal mark.
+inline std::vector<double> numbers_in(std::span<const std::string> texts) {
+  std::vector<double> numbers;
+  for (const std::string& text : texts) {
+    const char mark = text.find(',') == std::string::npos ? '.' : ',';
+    if (const std::optional<double> number = to_number(text, mark)) numbers.push_back(*number);
+  }
+  return numbers;
+}
 
 // A count or an index; one too large for any table gives 10^18.
 inline std::optional<std::size_t> to_count(std::string_view text) {

@@ -65,6 +65,7 @@ struct ReadOptions {
   std::size_t max_cells = 1'000'000'000;
   std::function<ByteSource(const std::filesystem::path&)> open = open_plain;
   bool no_groups = false;  // a patient or donor column does not become the groups
+  std::string columns{};   // only columns whose headings hold this text are measurements; the rest names the sample
 };
 
 }  // namespace bitflock

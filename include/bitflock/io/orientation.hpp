@@ -4,12 +4,14 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdlib>
 #include <optional>
 #include <string>
 #include <utility>
 
 #include "bitflock/data/dataset.hpp"
 #include "bitflock/io/grid.hpp"
+#include "bitflock/io/measurements.hpp"
 #include "bitflock/io/roles.hpp"
 #include "bitflock/io/table.hpp"
 #include "bitflock/io/vocabulary.hpp"
@@ -44,7 +46,7 @@ inline bool is_code_row(const Grid& grid, const Roles& roles, std::size_t row, c
 class OrientationFinder {
  public:
   OrientationFinder(const Grid& grid, const Strings& names, const Roles& roles, const ReadOptions& options,
-                    const SheetIds* sheet)
+                    const IdIndex* sheet)
       : grid_(grid),
         names_(names),
         roles_(roles),
@@ -56,9 +58,9 @@ class OrientationFinder {
   std::optional<Orientation> find() const {
     if (options_.samples_in) return Orientation{*options_.samples_in, "as given"};
     if (values_.empty()) return Orientation{SamplesIn::rows, "the table has no measurements"};
-    for (const auto rule :
-         {&OrientationFinder::by_model, &OrientationFinder::by_calls, &OrientationFinder::by_sheet,
-          &OrientationFinder::by_given_names, &OrientationFinder::by_labels, &OrientationFinder::by_names}) {
+    for (const auto rule : {&OrientationFinder::by_model, &OrientationFinder::by_calls, &OrientationFinder::by_sheet,
+                            &OrientationFinder::by_given_names, &OrientationFinder::by_labels,
+                            &OrientationFinder::by_kinds, &OrientationFinder::by_names}) {
       if (std::optional<Orientation> found = (this->*rule)()) return found;
     }
     return std::nullopt;
@@ -92,12 +94,16 @@ class OrientationFinder {
 
   std::optional<Orientation> by_sheet() const {
     if (sheet_ == nullptr) return std::nullopt;
-    const double rows = sheet_->coverage(roles_.row_names());
-    const double columns = sheet_->coverage(headings_);
-    if (std::max(rows, columns) > 0.5 && rows != columns) return weigh(rows, columns, "by the ids in the sample sheet");
+    const auto share = [&](const Strings& names) {
+      const IdMatch match = sheet_->match(names);
+      return match.convincing ? static_cast<double>(match.names) / static_cast<double>(names.size()) : 0;
+    };
+    const double rows = share(roles_.row_names());
+    const double columns = share(headings_);
+    if (rows != columns) return weigh(rows, columns, "by the ids in the sample sheet");
     // Ids that do not match are an error, which is clearest if the names alone settle the orientation.
     if (!sheet_->empty() && rows != 1 && !headings_.empty() && !roles_.row_names().empty()) return std::nullopt;
-    const std::size_t count = sheet_->samples();
+    const std::size_t count = sheet_->rows();
     return weigh(value_rows() == count, values_.size() == count, "by the number of labels");
   }
 
@@ -128,39 +134,58 @@ class OrientationFinder {
     return weigh(sheet_ == nullptr && find_code_column(grid_, roles_), false, "by the column of class codes");
   }
 
-  bool has_class_column() const {
+  // Whether a column of repeating values could be the class. With `named`, its heading must suggest that too.
+  bool has_class_column(bool named = false) const {
     for (std::size_t column = 0; column < grid_.columns(); ++column) {
-      if (roles_[column] == Role::text && roles_.heading(column) != Heading::feature_note) {
+      const Heading kind = roles_.heading(column);
+      if (named && kind != Heading::category) continue;
+      if (roles_[column] == Role::text && kind != Heading::feature_note) {
         if (looks_like_classes(grid_.column_text(column, roles_.rows()))) return true;
-      } else if (roles_.heading(column) == Heading::category && roles_.holds_codes(column)) {
+      } else if (kind == Heading::category && roles_.holds_codes(column)) {
         return true;
       }
     }
     return false;
   }
 
+  Heading heading_of_names() const {
+    const std::optional<std::size_t> column = roles_.name_column();
+    return column ? roles_.heading(*column) : Heading::other;
+  }
+
+  std::optional<Orientation> by_kinds() const {
+    if (heading_of_names() == Heading::sample_id || has_class_column(true)) return std::nullopt;
+    return weigh(false, !options_.columns.empty() || !several_kinds(headings_).empty(),
+                 "each has several kinds of column");
+  }
+
   std::optional<Orientation> by_names() const {
-    const bool classes = has_class_column();
-    int rows = feature_likeness(roles_.row_names(), false) - (classes ? 4 : 0);
-    if (const std::optional<std::size_t> column = roles_.name_column()) {
-      const Heading kind = roles_.heading(*column);
-      if (kind == Heading::feature_id || kind == Heading::sample_id) {
-        return weigh(kind == Heading::sample_id, kind == Heading::feature_id,
-                     "by the heading " + in_quotes(names_[*column]));
-      }
+    if (const Heading kind = heading_of_names(); kind == Heading::feature_id || kind == Heading::sample_id) {
+      return weigh(kind == Heading::sample_id, kind == Heading::feature_id,
+                   "by the heading " + in_quotes(names_[*roles_.name_column()]));
     }
-    for (std::size_t column = 0; column < grid_.columns() && !classes; ++column) {
-      if (roles_.heading(column) == Heading::feature_id && roles_[column] == Role::id) rows = 6;
+    const int across = feature_likeness(headings_, true);
+    int down = feature_likeness(roles_.row_names(), false);
+    for (std::size_t column = 0; column < grid_.columns(); ++column) {
+      if (roles_.heading(column) == Heading::feature_id && roles_[column] == Role::id) down = likeness::accession;
     }
-    return weigh(feature_likeness(headings_, true), rows,
-                 classes ? "by the names and the labels" : "by the look of the names");
+    // Repeating text beside rows that look like genes may as well be their biotype as the samples' class.
+    const bool classes = has_class_column(down >= likeness::gene_symbol && across < likeness::gene_symbol);
+    if (classes) down += likeness::sample_name;
+    if (!classes && down == likeness::gene_symbol && has_class_column()) return std::nullopt;
+    // The shape never decides, but a guess must be well founded to make thousands of samples of a few features.
+    const std::size_t samples = across > down ? value_rows() : values_.size();
+    const bool lopsided = samples > 1000 && samples > 10 * (across > down ? values_.size() : value_rows());
+    const bool named = !roles_.row_names().empty() && !numbers_rows(roles_.row_names());
+    if (std::abs(across - down) < (lopsided && named ? 4 : 2)) return std::nullopt;
+    return weigh(across, down, classes ? "by the names and the labels" : "by the look of the names");
   }
 
   const Grid& grid_;
   const Strings& names_;
   const Roles& roles_;
   const ReadOptions& options_;
-  const SheetIds* sheet_;
+  const IdIndex* sheet_;
   Places values_;
   Strings headings_;  // of values_; empty without a header
 };

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -35,14 +36,23 @@ inline std::vector<std::vector<std::size_t>> read_folds(const std::filesystem::p
     (id ? ids : repeats).push_back(std::move(column));
   }
   if (repeats.empty()) throw DataError(file + ": there is no column of fold numbers");
+  const std::size_t first_repeat = ids.size();
   sheet.annotations = std::move(ids);
-  sheet.sample_names.clear();
-
   std::optional<detail::Join> join;
-  if (!sample_names.empty()) join.emplace(std::vector{&sample_names}, sample_names.size(), "the data", sheet, file);
+  if (!sample_names.empty()) {
+    const detail::Table data{
+        .file = "the data", .x = Eigen::MatrixXd(sample_names.size(), 0), .sample_names = sample_names};
+    join.emplace(data, sheet, ReadOptions{});
+    if (const detail::Places lacking = join->unmatched(); !lacking.empty())
+      throw DataError(file + ": the ids do not match: there is no row for " +
+                      listed(detail::gather(sample_names, lacking)));
+  }
+  sheet.annotations.insert(sheet.annotations.end(), repeats.begin(), repeats.end());
+  if (join) join->align(sheet);
+
   std::vector<std::vector<std::size_t>> folds;
-  for (Annotation& repeat : repeats) {
-    if (join) repeat = (*join)(repeat);
+  for (const Annotation& repeat : std::span(sheet.annotations).subspan(first_repeat)) {
+    if (!repeat.fault.empty()) throw DataError(repeat.fault);
     std::vector<std::size_t>& numbers = folds.emplace_back();
     for (const std::string& text : repeat.values) {
       const std::optional<std::size_t> fold = detail::to_count(text);

@@ -12,19 +12,20 @@
 #include <vector>
 
 #include "bitflock/io/grid.hpp"
+#include "bitflock/io/ids.hpp"
 #include "bitflock/io/study.hpp"
 #include "bitflock/io/table.hpp"
 #include "bitflock/io/vocabulary.hpp"
 
 namespace bitflock::detail {
 
-enum class Role { values, text, id, row_number, calls, blank };
+enum class Role { values, text, id, row_number, tally, calls, blank };
 
 // The roles that do not depend on which way round the table lies.
 class Roles {
  public:
   // `names` has a heading or a number for each column. `sheet` may be null.
-  Roles(const Grid& grid, const Strings& names, const ReadOptions& options, const SheetIds* sheet)
+  Roles(const Grid& grid, const Strings& names, const ReadOptions& options, const IdIndex* sheet)
       : grid_(grid), names_(names), sheet_(sheet) {
     if (options.expected) expected_.insert(options.expected->names.begin(), options.expected->names.end());
     for (std::size_t column = 0; column < grid.columns(); ++column) {
@@ -122,6 +123,9 @@ class Roles {
   Role role_by_content(std::size_t column) const {
     const std::size_t count = value_rows_.size();
     if (count < 4 || grid_.columns() == 1) return Role::values;
+    if (counts_later_columns(column)) return Role::tally;
+    const bool outer = column < 3 || column + 1 == grid_.columns();
+    if (outer && (column == 0 || count >= 8) && holds_sheet_ids(column)) return Role::id;
     const auto at = [&](std::size_t i) { return grid_.number(value_rows_[i], column); };
     if (column > 0 && (at(1) != at(0) + 1 || at(2) != at(0) + 2)) return Role::values;
     std::optional<std::vector<double>> numbers = whole_numbers(column);
@@ -133,12 +137,36 @@ class Roles {
     return column == 0 && !in_series && are_ids(*numbers) ? Role::id : Role::values;
   }
 
-  // Whether the first column's whole numbers are ids: all different, and with one more sign of it.
+  // Whether every cell gives the number of columns to its right, as mothur's numOtus does.
+  bool counts_later_columns(std::size_t column) const {
+    const auto later = static_cast<double>(grid_.columns() - column - 1);
+    return later > 1 && column < 8 &&
+           std::all_of(
+               value_rows_.begin(), value_rows_.end(),
+               [&](std::size_t row) { return grid_.number(row, column) == later; });
+  }
+
+  bool holds_sheet_ids(std::size_t column) const {
+    if (sheet_ == nullptr || is_feature_name(names_[column]) || !whole_numbers(column)) return false;
+    return 10 * sheet_->match(grid_.column_text(column, value_rows_)).ids >= 9 * value_rows_.size();
+  }
+
+  // Whether the first column's whole numbers are ids: all different and with one more sign of it, or, without a
+  // header, mostly different and far larger than the other columns'.
   bool are_ids(std::vector<double>& numbers) const {
     const std::size_t count = numbers.size();
     const std::size_t columns = grid_.columns();
     const bool ascending = count >= 12 && std::is_sorted(numbers.begin(), numbers.end());
-    if (!sort_distinct(numbers)) return false;
+    const bool distinct = sort_distinct(numbers);
+    const auto far_below = [&](std::size_t column) {
+      return std::none_of(value_rows_.begin(), value_rows_.end(),
+                          [&](std::size_t row) { return 100 * std::abs(grid_.number(row, column)) > numbers.front(); });
+    };
+    if (grid_.names().empty() && count >= 8 && numbers.front() >= 1000 && !looks_like_codes(numbers) && far_below(1) &&
+        far_below(columns / 2)) {
+      return true;
+    }
+    if (!distinct) return false;
     const bool shuffled_row_numbers = count >= 8 && counts_up(numbers);
     const bool set_apart = columns > 3 && (roles_[1] == Role::text || headings_[1] == Heading::label) &&
                            roles_[2] == Role::values && roles_[3] == Role::values;
@@ -152,8 +180,7 @@ class Roles {
     };
     const bool word_among_genes =
         count >= 8 && numbers.front() >= 1000 && is_plain_word(names_[0]) && gene_like(1) && gene_like(columns / 2);
-    const bool in_sheet = sheet_ != nullptr && sheet_->coverage(grid_.column_text(0, value_rows_)) == 1;
-    return ascending || shuffled_row_numbers || set_apart || unlike_the_rest || word_among_genes || in_sheet;
+    return ascending || shuffled_row_numbers || set_apart || unlike_the_rest || word_among_genes;
   }
 
   // The column's numbers, if they are all whole. Text and missing cells are passed over.
@@ -184,21 +211,21 @@ class Roles {
     });
     for (const std::size_t column : candidates) {
       const Heading kind = headings_[column];
-      if (kind == Heading::label || kind == Heading::category || kind == Heading::nuisance) {
-        if (column > 0 || !heads_label_row()) continue;
-      }
       Strings names = grid_.column_text(column, rows_);
+      const bool in_sheet = sheet_ != nullptr && roles_[column] != Role::row_number && !looks_like_classes(names) &&
+                            sheet_->match(names).convincing;
+      const bool divides = kind == Heading::label || kind == Heading::category || kind == Heading::nuisance;
+      if (divides && !in_sheet && (column > 0 || !heads_label_row())) continue;
       int rank = 1;
       if (roles_[column] != Role::row_number) {
         const bool id = roles_[column] == Role::id;
         if (!id && (looks_like_classes(names) || (names.size() > 1 && distinct_values(names, 2).size() == 1))) continue;
         const bool unique = candidates.size() == 1 || all_distinct(names);
-        if (!id && !unique && column > 2) continue;
+        if (!id && !unique && !in_sheet && column > 2) continue;
         if (study_role(names_[column]) == StudyRole::processing && !all_distinct(names)) continue;
         rank = kind == Heading::feature_note ? 2 : 3 + (unique ? 2 : 0) + (id || column == 0 ? 1 : 0);
       }
-      const std::tuple score(count_expected(names), rank > 1 && sheet_ != nullptr && sheet_->coverage(names) == 1,
-                             rank);
+      const std::tuple score(count_expected(names), in_sheet, rank);
       if (score <= best) continue;
       best = score;
       name_column_ = column;
@@ -211,7 +238,7 @@ class Roles {
 
   const Grid& grid_;
   const Strings& names_;
-  const SheetIds* sheet_;
+  const IdIndex* sheet_;
   std::unordered_set<std::string_view> expected_;
   std::vector<Heading> headings_;
   std::vector<Role> roles_;

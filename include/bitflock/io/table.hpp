@@ -4,11 +4,12 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <cstddef>
-#include <optional>
+#include <span>
 #include <string>
-#include <unordered_set>
 #include <vector>
 
+#include "bitflock/data/indexing.hpp"
+#include "bitflock/data/matrix.hpp"
 #include "bitflock/io/number.hpp"
 #include "bitflock/io/options.hpp"
 #include "bitflock/io/text.hpp"
@@ -21,6 +22,7 @@ struct Annotation {
     fact,        // could be the class
     identifier,  // names the samples
     label,       // the format or the layout marks it as the class
+    group,       // the format marks it as the groups
     aside,       // is the class only if the user says so
     routine,     // the same, and not worth listing as ignored
     excluded     // by the user
@@ -29,8 +31,17 @@ struct Annotation {
   std::string name{};
   Strings values{};
   Kind kind = Kind::fact;
-  std::vector<std::size_t> lines{};  // where each value stands, if they stand on different lines
-  bool declared = false;             // the format lists its labels, so each spelling is a class
+  Places lines{};         // where each value stands, if they stand on different lines
+  bool declared = false;  // the format says that these are labels, so each spelling is a class, even NA
+  std::string fault{};    // why it cannot serve as the class or the groups, if it cannot
+
+  // For the formats that declare labels, in which only "?" is missing.
+  void declare_labels() {
+    declared = true;
+    std::replace(values.begin(), values.end(), std::string("?"), std::string());
+  }
+
+  bool lacks(std::size_t sample) const { return declared ? values[sample].empty() : is_missing_label(values[sample]); }
 
   // "FILE, line 7", for the value of a sample.
   std::string place_of(std::size_t sample, const std::string& file) const {
@@ -38,65 +49,62 @@ struct Annotation {
   }
 };
 
+using Annotations = std::vector<const Annotation*>;
+
+// A note such as "left out 2 samples without a class: 'a', 'b'".
+inline std::string left_out(const Strings& names, const std::string& noun, const std::string& reason) {
+  return "left out " + counted(names.size(), noun) + " " + reason + ": " + listed(names, 12);
+}
+
+// 0, 1, ... below `count`, without those given.
+inline Places places_without(std::size_t count, const Places& dropped) {
+  std::vector<bool> drop(count);
+  for (const std::size_t place : dropped) drop[place] = true;
+  Places kept = first_indices(count);
+  std::erase_if(kept, [&](std::size_t place) { return drop[place]; });
+  return kept;
+}
+
 struct Table {
+  std::string file{};
   std::string format{};
   SamplesIn samples_in = SamplesIn::rows;
   std::string evidence{};  // for samples_in, unless the format fixes it
   Eigen::MatrixXd x{};     // one sample a row
   Strings feature_names{};
+  Strings descriptions{};  // of the features, or none
   Strings sample_names{};
   std::vector<Annotation> annotations{};
   Strings ignored{};        // the headings of what is neither a feature nor an annotation
   Strings name_headings{};  // above the features' names and the like, which a user may exclude to no effect
   Strings notes{};
 
-  std::size_t samples() const { return static_cast<std::size_t>(x.rows()); }
-  std::span<const double> values_of(std::size_t feature) const { return {x.data() + (feature * samples()), samples()}; }
+  std::size_t samples() const { return row_count(x); }
+  std::span<const double> values_of(std::size_t feature) const { return {column_of(x, feature), samples()}; }
 
-  // Every list of values that names the samples, the best first.
-  std::vector<const Strings*> identifiers() const {
-    std::vector<const Strings*> lists;
-    if (!sample_names.empty()) lists.push_back(&sample_names);
-    for (const Annotation& annotation : annotations) {
-      if (annotation.kind == Annotation::Kind::identifier) lists.push_back(&annotation.values);
+  void drop_features(const Places& dropped) {
+    if (dropped.empty()) return;
+    const Places kept = places_without(column_count(x), dropped);
+    for (std::size_t i = 0; i < kept.size(); ++i) {
+      if (kept[i] != i) std::copy_n(column_of(x, kept[i]), samples(), column_of(x, i));
     }
-    return lists;
+    x.conservativeResize(Eigen::NoChange, kept.size());
+    feature_names = gather(feature_names, kept);
+    descriptions = gather(descriptions, kept);
   }
-};
 
-// A sample id without what tools change in passing: letter case, the spelling of a number, and R's repair of column
-// names, which turns "1-a" into "X1.a".
-inline std::string loose_id(std::string_view id) {
-  if (id.size() > 1 && id[0] == 'X' && is_digit(id[1])) id.remove_prefix(1);
-  if (const std::optional<double> number = to_number(id); number && id.size() < 16) return number_text(*number);
-  std::string loose = lower_case(id);
-  std::replace_if(loose.begin(), loose.end(), [](char c) { return is_ascii(c) && !is_letter(c) && !is_digit(c); }, '.');
-  return loose;
-}
-
-// The ids in a sample sheet, for telling which of a table's names are those of samples.
-class SheetIds {
- public:
-  explicit SheetIds(const Table& sheet) : samples_(sheet.samples()) {
-    for (const Strings* ids : sheet.identifiers()) {
-      for (const std::string& id : *ids) ids_.insert(loose_id(id));
+  void keep_samples(const Places& kept) {
+    x = rows_of(x, kept);
+    sample_names = gather(sample_names, kept);
+    for (Annotation& annotation : annotations) {
+      annotation.values = gather(annotation.values, kept);
+      annotation.lines = gather(annotation.lines, kept);
     }
   }
 
-  std::size_t samples() const { return samples_; }
-  bool empty() const { return ids_.empty(); }
-
-  // The fraction of the names that the sheet has.
-  double coverage(std::span<const std::string> names) const {
-    if (names.empty() || empty()) return 0;
-    const auto found =
-        std::count_if(names.begin(), names.end(), [&](auto& name) { return ids_.contains(loose_id(name)); });
-    return static_cast<double>(found) / static_cast<double>(names.size());
+  void drop_samples(const Places& dropped) {
+    if (!dropped.empty()) keep_samples(places_without(samples(), dropped));
   }
-
- private:
-  std::size_t samples_;
-  std::unordered_set<std::string> ids_;
 };
 
 }  // namespace bitflock::detail

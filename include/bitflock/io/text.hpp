@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_set>
+#include <utility>
 #include <vector>
 
 #include "bitflock/core/text.hpp"
@@ -15,11 +16,13 @@ namespace bitflock {
 namespace detail {
 
 using Strings = std::vector<std::string>;
+using Places = std::vector<std::size_t>;
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_blank(char c) { return c == ' ' || c == '\t'; }
 constexpr bool is_letter(char c) { return to_lower(c) >= 'a' && to_lower(c) <= 'z'; }
 constexpr bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
+constexpr bool is_punctuation(char c) { return is_ascii(c) && !is_letter(c) && !is_digit(c); }  // or a blank
 
 inline bool has_digit(std::string_view text) { return std::any_of(text.begin(), text.end(), is_digit); }
 
@@ -37,6 +40,15 @@ inline std::string_view take_word(std::string_view& text) {
   const auto end = std::find_if(begin, text.end(), [](char c) { return is_blank(c); });
   text = {end, text.end()};
   return {begin, end};
+}
+
+inline std::vector<std::string_view> split_at_punctuation(std::string_view text) {
+  std::vector<std::string_view> words;
+  for (auto begin = text.begin(); (begin = std::find_if_not(begin, text.end(), is_punctuation)) != text.end();) {
+    const auto end = std::find_if(begin, text.end(), is_punctuation);
+    words.emplace_back(std::exchange(begin, end), end);
+  }
+  return words;
 }
 
 // The different values, in order of first appearance; at most `limit` of them.

@@ -65,7 +65,8 @@ inline Heading heading_kind(std::string_view name) {
         "gene genes geneid geneids genename genesymbol symbol hugosymbol geneaccessionnumber entrez entrezid "
         "entrezgeneid ensembl ensemblid ensemblgeneid probe probeid probename probeset probesetid idref transcript "
         "transcriptid "
-        "feature features featureid mirna mirnaid proteinid otuid");
+        "feature features featureid mirna mirnaid proteinid proteinids proteingroup otu otuid asvid trackingid "
+        "targetid");
     add(Heading::feature_note,
         "description genedescription genetitle chr chromosome strand start end length genelength biotype genetype "
         "genebiotype");
@@ -95,10 +96,12 @@ inline bool is_feature_name(std::string_view name) {
   const std::string stem = name_stem(name);
   return name.ends_with("_at") || (stem.starts_with("ens") && stem.size() < 8 && name.size() > 14) ||
          (has_digit(name) &&
-          among(stem, "g gene f feat feature probe var attr affx ilmn nm nr xm cg rs hsa mmu mir let"));
+          among(stem,
+                "g gene f feat feature probe var attr affx ilmn nm nr xm cg rs hsa mmu mir let otu asv fbgn wbgene"));
 }
 
 inline bool is_sample_name(std::string_view name) {
+  if (name.size() >= 6 && name[0] == 'P' && is_digit(name[1]) && is_digit(name[5])) return false;  // may be UniProt's
   return among(name_stem(name),
                "s p sample patient pt subject donor mouse gsm srr err drr tcga gtex normal tumor tumour cancer control "
                "ctrl case healthy treated untreated wt ko rep");
@@ -117,6 +120,9 @@ inline bool is_plain_word(std::string_view name) {
   return !is_capital(name[0]) || name.size() > 5;
 }
 
+// Whether a heading names something that is measured on a scale.
+inline bool is_quantity(std::string_view heading) { return among(name_stem(heading), "age bmi weight height"); }
+
 // Whether the numbers go up in steps of one.
 inline bool counts_up(std::span<const double> numbers) {
   return std::adjacent_find(numbers.begin(), numbers.end(), [](double a, double b) { return b != a + 1; }) ==
@@ -125,32 +131,38 @@ inline bool counts_up(std::span<const double> numbers) {
 
 // Whether names are just numbers that count up.
 inline bool numbers_rows(std::span<const std::string> names) {
-  std::vector<double> numbers;
-  for (const std::string& name : names) {
-    const std::optional<double> number = to_number(name);
-    if (!number) return false;
-    numbers.push_back(*number);
-  }
-  return !numbers.empty() && counts_up(numbers);
+  if (names.empty() || !is_number(names[0])) return false;
+  const std::vector<double> numbers = numbers_in(names);
+  return numbers.size() == names.size() && counts_up(numbers);
 }
 
-// How much a list of names looks like features (above 0) or like samples (below 0). Samples often go unnamed or
-// numbered, while features seldom do; plain words count for features only as headings.
+// How much names look like those of features (above 0) or of samples (below 0). Samples often go unnamed or numbered,
+// while features seldom do.
+namespace likeness {
+inline constexpr int accession = 5;
+inline constexpr int gene_symbol = 2;
+inline constexpr int word = 1;
+inline constexpr int row_number = -1;
+inline constexpr int unnamed = -2;
+inline constexpr int sample_name = -4;
+}  // namespace likeness
+
+// Plain words count for features only as headings.
 inline int feature_likeness(std::span<const std::string> names, bool headings) {
-  if (names.empty()) return -2;
+  if (names.empty()) return likeness::unnamed;
   Strings some;
   for (std::size_t i = 0; i < names.size(); i += 1 + names.size() / 200) some.push_back(names[i]);
   const auto most = [&](auto&& test) {
     return 2 * static_cast<std::size_t>(std::count_if(some.begin(), some.end(), test)) > some.size();
   };
-  if (most(is_feature_name)) return 5;
-  if (most(is_sample_name)) return -4;
-  if (most(is_number)) return numbers_rows(names) ? -1 : 0;
-  if (most([](const std::string& name) { return among(name_stem(name), "v x"); })) return 1;
+  if (most(is_feature_name)) return likeness::accession;
+  if (most(is_sample_name)) return likeness::sample_name;
+  if (most(is_number)) return numbers_rows(names) ? likeness::row_number : 0;
+  if (most([](const std::string& name) { return among(name_stem(name), "v x"); })) return likeness::word;
   Strings stems;
   std::transform(some.begin(), some.end(), std::back_inserter(stems), name_stem);
   if (2 * distinct_values(stems).size() <= some.size()) return 0;
-  return most(is_gene_symbol) ? 2 : static_cast<int>(headings);
+  return most(is_gene_symbol) ? likeness::gene_symbol : headings ? likeness::word : 0;
 }
 
 // Whether values could be classes: there are several, and they repeat.
