@@ -130,6 +130,7 @@ TEST_CASE("one kind of column is picked, and several are refused") {
   CHECK(test::read(table, {.columns = "maxlfq intensity"}, sheet) == "g1 g2 | A 5 7 | B 6 8");
   CHECK(inspect(table, {.columns = "Intensity"}).data.sample_names() == std::vector<std::string>{"s1", "s2"});
   CHECK(test::read(table, {}, "id,class\ns1 Intensity,A\ns2 Intensity,B\n") == "g1 g2 | A 1 3 | B 2 4");
+  CHECK(test::read("ID_REF,s1,Detection Pval,s2,Detection Pval\n" + genes) == "g1 g2 | 1.5 5 | 9 4");
   CHECK_ERROR("the kinds are 'Intensity'", inspect(table, {.columns = "iBAQ"}));
   CHECK(test::read("class,age,mz1,mz2\nA,50,1,2\nB,60,3,4\n", {.columns = "mz"}) == "mz1 mz2 | A 1 2 | B 3 4");
 }

@@ -255,7 +255,10 @@ class DelimitedReader {
     Strings unnamed;
     for (std::size_t column = 0; column < grid_.columns(); ++column) {
       const Role role = roles_[column];
-      const bool numeric = role == Role::values && !given_[column] && roles_.heading(column) != Heading::feature_note &&
+      const std::string_view kind = measurement_kind(names_[column]);  // a heading that is only a kind names no sample
+      const bool describes =
+          roles_.heading(column) == Heading::feature_note || (!kind.empty() && kind == names_[column]);
+      const bool numeric = role == Role::values && !given_[column] && !describes &&
                            (grid_.numbers_in_column(column) > 0 || is_empty_sample(column));
       if (column == roles_.name_column() || role == Role::blank || role == Role::calls) {
         table_.name_headings.push_back(names_[column]);

@@ -110,8 +110,6 @@ inline std::optional<double> to_number(std::string_view text, char mark = '.') {
 
 namespace detail {
 
-using bitflock::to_number;
-
 inline bool is_number(std::string_view text) { return to_number(text) || to_number(text, ','); }
 
 // The numbers among the texts, with either decimal mark.

@@ -59,6 +59,8 @@ class DatasetReader {
     if (join) {
       leave_out(join->unmatched(), "that the sample sheet does not name");
       join->align(*sheet_);
+      if (!join->key() && !sheet_->sample_names.empty() && table_.sample_names.empty())
+        table_.notes.emplace_back("the samples have no ids, so they are taken to be in the sample sheet's order");
     }
     name_samples();
     leave_out_unlabelled();

@@ -57,8 +57,8 @@ inline std::vector<std::vector<std::size_t>> read_folds(const std::filesystem::p
     for (const std::string& text : repeat.values) {
       const std::optional<std::size_t> fold = detail::to_count(text);
       if (!fold || *fold > detail::max_table_side) {
-        throw DataError(repeat.place_of(numbers.size(), file) + ", column " + detail::in_quotes(repeat.name) + ": " +
-                        detail::in_quotes(text) + " is not a fold number; those are whole numbers from 0 up");
+        throw DataError(repeat.place_of(numbers.size(), file) + ", column " + in_quotes(repeat.name) + ": " +
+                        in_quotes(text) + " is not a fold number; those are whole numbers from 0 up");
       }
       numbers.push_back(*fold);
     }

@@ -110,8 +110,4 @@ inline std::string counted(std::size_t count, const std::string& noun) {
   return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
 }
 
-namespace detail {
-using bitflock::counted, bitflock::find_name, bitflock::in_quotes, bitflock::listed, bitflock::trimmed;
-}
-
 }  // namespace bitflock
