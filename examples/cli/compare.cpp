@@ -154,7 +154,7 @@ struct CompareCommand {
         throw std::invalid_argument("--methods names " + name + " twice");
     }
 
-    const bf::Dataset data = data_options.read_for_training();
+    const bf::Dataset data = data_options.read_for_training().data;
     const bf::SelectOptions shared = selection_options.resolve(data);
     bf::CompareOptions options{.trials = trials,
                                .folds = shared.folds,

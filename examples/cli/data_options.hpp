@@ -17,28 +17,34 @@ class DataOptions {
  public:
   // Adds DATA as the next positional argument, and --labels, --label, --exclude and the rest.
   void add_to(CLI::App& command);
-  // Adds --group and --no-groups, for commands that split the samples.
+  // Adds --group, --no-groups, --batch and --covariates, for commands that split the samples.
   void add_group_to(CLI::App& command);
 
   // These two print the reader's notes to standard error.
-  [[nodiscard]] bitflock::Dataset read_for_training() const;
-  [[nodiscard]] bitflock::Dataset read_for_prediction(bitflock::ExpectedFeatures expected) const;
+  [[nodiscard]] bitflock::Reading read_for_training() const;
+  [[nodiscard]] bitflock::Reading read_for_prediction(bitflock::ExpectedFeatures expected) const;
   [[nodiscard]] bitflock::Reading inspect() const;
 
   [[nodiscard]] const std::string& path() const { return path_; }
+  // Whether the user asks for whole batches to be held out.
+  [[nodiscard]] bool by_batch() const { return !batch_.empty(); }
   // The files that are read.
   [[nodiscard]] std::vector<std::string> inputs() const { return {path_, labels_}; }
 
  private:
   [[nodiscard]] bitflock::ReadOptions options() const;
-  [[nodiscard]] bitflock::Dataset read(const bitflock::ReadOptions& options) const;
+  [[nodiscard]] bitflock::Reading read(const bitflock::ReadOptions& options) const;
 
   std::string path_;
   std::string labels_;
   std::string label_;
   std::string group_;
   bool no_groups_ = false;
+  std::string batch_;
+  std::vector<std::string> covariates_;
   std::vector<std::string> exclude_;
+  std::vector<std::string> classes_;
+  std::vector<std::string> where_;
   std::string columns_;
   std::string samples_in_;
   std::string cls_codes_;

@@ -79,6 +79,8 @@ Json inspection_json(const bf::Reading& reading, const Survey& survey) {
   const std::vector<std::size_t> counts = data.class_counts();
   nlohmann::json classes = Json::object();  // sorted, as the classes are, and quick to fill
   for (std::size_t code = 0; code < counts.size(); ++code) classes[data.class_names()[code]] = counts[code];
+  Json left_out = Json::array();
+  for (const auto& [sample, reason] : reading.left_out) left_out.push_back({{"sample", sample}, {"reason", reason}});
   return {{"format", reading.format},
           {"samples_in", side_name(reading.samples_in)},
           {"samples", data.samples()},
@@ -93,6 +95,7 @@ Json inspection_json(const bf::Reading& reading, const Survey& survey) {
           {"constant_features", survey.constant_features},
           {"empty_features", survey.empty_features},
           {"duplicate_samples", survey.duplicate_samples},
+          {"left_out", left_out},
           {"ignored", reading.ignored},
           {"notes", reading.notes}};
 }
@@ -140,8 +143,11 @@ void print_inspection(const bf::Reading& reading, const Survey& survey) {
   if (data.labelled()) row("Classes from", reading.labels_from);
   if (!data.groups().empty()) {
     names_row("Groups", data.group_names());
-    row("Groups from", "'" + data.groups_from() + "'");
+    row("Groups from", bf::in_quotes(data.groups_from()));
   }
+  if (!data.batches().empty())
+    row("Batches", count_and_names(data.batch_names().size(), data.batch_names()) + ", from " +
+                       bf::in_quotes(data.batches_from()));
   row("Missing cells", std::to_string(survey.missing));
   if (survey.mean) heading("Mean") << *survey.mean << '\n';
   names_row("Constant features", survey.constant_features);

@@ -158,7 +158,7 @@ struct PredictCommand {
     check_outputs({json.path(), csv_path}, inputs);
 
     const bf::Model model = bf::Model::load(model_path);
-    const bf::Dataset data = data_options.read_for_prediction({model.input_names(), model.training_features()});
+    const bf::Dataset data = data_options.read_for_prediction({model.input_names(), model.training_features()}).data;
     Verdicts verdicts{data, model.class_names(), model.predict_in_full(data)};
     if (const auto truth = true_classes(data, model.class_names())) verdicts.test_against(*truth);
 

@@ -45,7 +45,7 @@ struct SelectCommand {
     inputs.push_back(selection_options.folds_path());
     check_outputs({json.path(), model_path, report_path}, inputs);
 
-    const bf::Dataset data = data_options.read_for_training();
+    const bf::Dataset data = data_options.read_for_training().data;
     bf::SelectOptions options = selection_options.resolve(data);
     options.method = bf::method_named(method);
     options.permutations = permutations;

@@ -73,6 +73,17 @@ TEST_CASE("inspect takes --exclude before DATA, and files without labels or feat
   CHECK(space.run({"inspect", "sheet.csv", "--json", "-"}).json()["mean"].is_null());
 }
 
+TEST_CASE("inspect takes --classes and --where, and lists the samples left out") {
+  const test::Workspace space;
+  space.write("t.csv", "id,class,sex,g1\na,A,F,1\nb,B,F,2\nc,C,F,3\nd,A,M,4\n");
+  const nlohmann::json json =
+      space.run({"inspect", "--where", "sex=F", "--classes", "A, B", "t.csv", "--json", "-"}).json();
+  CHECK(json["classes"] == listed_classes("A=1; B=1"));
+  CHECK(json["left_out"].size() == 2);
+  test::check_refusal(space.run({"inspect", "t.csv", "--where", "sex"}), 2, "NAME=VALUE");
+  test::check_refusal(space.run({"inspect", "t.csv", "--group", "sex", "--no-groups"}), 2, "--no-groups");
+}
+
 TEST_CASE("a file's text cannot drive the terminal or break the JSON") {
   const test::Workspace space;
   space.write("t.csv", "class,g\x1B[2J\n\x1B]0;x,1\n\xE9t\xE9,2\n");

@@ -45,6 +45,11 @@ bool fuzz_reader(std::string_view format, std::string_view input) {
   };
   read({.require_labels = true});
   read({.labels = "sheet"});
+  read({.labels = "sheet",
+        .classes = {"A", "dead"},
+        .where = {{"batch", "1"}},
+        .batch = "batch",
+        .covariates = {"time"}});
   read({.labels = "sheet", .columns = "Intensity"});
   read({.label = "g1", .group = "g2", .exclude = {"s1"}});
   read({.exclude = {"1"}, .samples_in = bf::SamplesIn::columns, .cls_codes = bf::ClsCodes::index});

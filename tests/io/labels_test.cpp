@@ -48,7 +48,7 @@ TEST_CASE("labels without ids are taken by position, and their count settles the
 
 TEST_CASE("ids that do not match are never joined by position") {
   CHECK(inspect(unlabelled_rows, {}, replaced(test::clean_sheet, "s2", "s7")).notes.at(0) ==
-        "left out 1 sample that the sample sheet does not name: 's2'");
+        "left out 1 sample (not in the sample sheet): 's2'");
   CHECK_ERROR("ids do not match", inspect(unlabelled_columns, {}, "id,class\nt1,A\nt2,A\nt3,B\nt4,B\n"));
   CHECK_ERROR("sheet, line 7: the id 's1' is repeated", inspect(unlabelled_rows, {}, test::clean_sheet + "s1,B\n"));
   CHECK(inspect(unlabelled_columns, {.exclude = {"s2"}}, replaced(test::clean_sheet, "s2", "s7")).data.samples() == 3);

@@ -111,9 +111,8 @@ TEST_CASE("what the sheet does not name or label is left out with a note") {
       inspect("gene,s1,score,s2,s3,peptides,s4,s9\ng1,1.5,7,2,9,0;1,8,0\ng2,5,<1,-3,4,2;3,6.25,0\n", {},
               replaced(test::clean_sheet, "s9,C", "s9,[Not Available]"));
   CHECK(test::shown(reading.data) == clean);
-  CHECK(reading.notes ==
-        std::vector<std::string>{"left out 1 numeric column that the sample sheet does not name: 'score'",
-                                 "left out 1 sample for which 'class' gives no class: 's9'"});
+  CHECK(reading.notes == std::vector<std::string>{"left out 1 numeric column (not in the sample sheet): 'score'",
+                                                  "left out 1 sample (no class in 'class'): 's9'"});
   CHECK_ERROR("'<1' is not a plain number",
               inspect("gene,s1,s2,s3,s4\n" + replaced(genes, "-3", "<1"), {}, test::clean_sheet));
   CHECK_ERROR("all of them", inspect("class,g1\nNA,1\nNA,2\n", {.require_labels = true}));

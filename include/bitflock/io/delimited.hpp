@@ -20,11 +20,11 @@
 
 namespace bitflock::detail {
 
-// Marks the names that the options give as the label, the group or excluded.
+// Marks the names that the options exclude or give a use.
 inline std::vector<bool> mark_given(const Strings& names, const ReadOptions& options) {
   std::vector<bool> given(names.size());
-  Strings wanted = options.exclude;
-  wanted.insert(wanted.end(), {options.label, options.group});
+  Strings wanted = named_annotations(options);
+  wanted.insert(wanted.end(), options.exclude.begin(), options.exclude.end());
   for (const std::string& name : wanted) {
     for (const std::size_t place : find_name(names, name)) given[place] = true;
   }
@@ -161,8 +161,10 @@ class DelimitedReader {
   // The text columns that nothing accounts for: not the user, and not their being the names or the evident class.
   Places loose_text_columns() const {
     Places texts = roles_.columns(Role::text);
+    const std::vector<bool> explained =
+        mark_given(names_, {.label = options_.label, .group = options_.group, .exclude = options_.exclude});
     std::erase_if(texts, [&](std::size_t column) {
-      return given_[column] || column == roles_.name_column() || roles_.heading(column) == Heading::label ||
+      return explained[column] || column == roles_.name_column() || roles_.heading(column) == Heading::label ||
              study_role(names_[column]) == StudyRole::subject;
     });
     bool has_class = sheet_ != nullptr || !options_.label.empty();
@@ -253,6 +255,7 @@ class DelimitedReader {
     const std::vector<bool> named = named_columns();
     Places samples;
     Strings unnamed;
+    Strings excluded;
     for (std::size_t column = 0; column < grid_.columns(); ++column) {
       const Role role = roles_[column];
       const std::string_view kind = measurement_kind(names_[column]);  // a heading that is only a kind names no sample
@@ -268,11 +271,12 @@ class DelimitedReader {
       } else {
         if (named.empty() || named[column]) require_annotation(column);
         if (numeric && options_.columns.empty()) unnamed.push_back(names_[column]);
+        if (role == Role::values && given_[column] && !describes) excluded.push_back(names_[column]);
         table_.ignored.push_back(names_[column]);
       }
     }
-    if (!unnamed.empty())
-      table_.notes.push_back(left_out(unnamed, "numeric column", "that the sample sheet does not name"));
+    table_.record_left_out(unnamed, "numeric column", "not in the sample sheet");
+    table_.record_left_out(excluded, "numeric column", "excluded");
     const std::size_t calls = roles_.columns(Role::calls).size();
     if (calls > 0) table_.ignored.push_back(counted(calls, "column") + " of detection calls");
     if (named.empty() && (sheet_ == nullptr || sheet_->empty())) require_one_block(samples);

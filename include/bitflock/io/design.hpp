@@ -1,8 +1,10 @@
-// Applying a study's design to a table: setting aside what describes the study, and finding the samples' groups.
+// Applying a study's design to a table: setting aside what describes the study, and finding the samples' groups,
+// batches and covariates.
 #pragma once
 
 #include <algorithm>
 #include <cstddef>
+#include <limits>
 #include <span>
 #include <string>
 #include <unordered_map>
@@ -53,11 +55,10 @@ inline void set_design_aside(Table& table, const Table* sheet, const ReadOptions
     if (of_outcome) outcome.push_back(table.feature_names[found[i]]);
   }
   make_annotations(table, moved);
+  const Strings named = named_annotations(options);
   Strings processing;
   for (const Annotation& annotation : table.annotations) {
-    const bool given = same_but_for_case(annotation.name, options.label) ||
-                       same_but_for_case(annotation.name, options.group) ||
-                       annotation.kind == Annotation::Kind::excluded;
+    const bool given = annotation.kind == Annotation::Kind::excluded || !find_name(named, annotation.name).empty();
     if (!given && study_role(annotation.name) == StudyRole::processing && annotation.values != table.sample_names)
       processing.push_back(annotation.name);
   }
@@ -95,6 +96,38 @@ inline const Annotation* evident_group(const Annotations& columns) {
     fewest = count;
   }
   return best;
+}
+
+// The column that most plainly names batches: of processing first, and then of origin. A run order has no repeats.
+inline const Annotation* evident_batch(const Annotations& columns) {
+  for (const std::string_view keys : {"batch", "plate", "cohort site center centre", "flowcell run chip slide lane"}) {
+    for (const Annotation* column : columns) {
+      if (study_role(column->name) != StudyRole::processing || !column->fault.empty()) continue;
+      const Strings words = study_words(column->name);
+      const auto has = [&](std::string_view list) {
+        return std::any_of(words.begin(), words.end(), [&](const std::string& word) { return among(word, list); });
+      };
+      if (has(keys) && !has("order position row column well index") && looks_like_classes(column->values))
+        return column;
+    }
+  }
+  return nullptr;
+}
+
+// "None" and "n/a" are missing among numbers, and levels among words.
+inline Covariate make_covariate(const Annotation& column, const std::string& name) {
+  Covariate covariate{.name = name, .categories = column.values};
+  const auto is_absent = [](const std::string& value) { return is_missing(value) || is_missing_label(value); };
+  const bool numeric = std::all_of(column.values.begin(), column.values.end(),
+                                   [&](const std::string& value) { return is_absent(value) || is_number(value); });
+  for (std::size_t i = 0; i < column.values.size(); ++i) {
+    std::string& value = covariate.categories[i];
+    if (numeric ? is_absent(value) : column.lacks(i)) value.clear();
+    if (numeric)
+      covariate.numbers.push_back(value.empty() ? std::numeric_limits<double>::quiet_NaN()
+                                                : numbers_in({&value, 1})[0]);
+  }
+  return covariate;
 }
 
 // Whether a leading column or header that is not the class can name samples that have no other names.

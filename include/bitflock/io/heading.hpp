@@ -8,6 +8,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "bitflock/data/names.hpp"
 #include "bitflock/io/fields.hpp"
 #include "bitflock/io/ids.hpp"
 #include "bitflock/io/lines.hpp"
@@ -119,8 +120,10 @@ inline bool has_known_headings(std::span<const TopRow> rows, const ReadOptions& 
     if (known && !recurs(cell, rows.subspan(1), column)) return true;
   }
   if (!options.expected || options.expected->names.size() < 2) return false;
-  const std::unordered_set<std::string_view> present(cells.begin(), cells.end());
-  return std::ranges::all_of(options.expected->names, [&](const std::string& name) { return present.contains(name); });
+  std::unordered_set<std::string> present;
+  for (const std::string& cell : cells) present.insert(loose_name(cell));
+  return std::ranges::all_of(options.expected->names,
+                             [&](const std::string& name) { return present.contains(loose_name(name)); });
 }
 
 inline bool is_header(std::span<const TopRow> rows, const ReadOptions& options) {

@@ -1,4 +1,4 @@
-// Choosing the class among a table's annotations, and leaving out what the user excludes.
+// The annotations of one table that could be the class, and leaving out what the user excludes.
 #pragma once
 
 #include <algorithm>
@@ -40,7 +40,7 @@ inline void make_annotations(Table& table, const Places& features) {
   table.drop_features(features);
 }
 
-// Makes a numeric column or row an annotation, when the user names it as the class or the group.
+// Makes a numeric column or row an annotation, when the user gives it a use.
 inline void set_feature_aside(Table& table, const std::string& name) {
   if (find_name(annotation_names(table), name).empty()) make_annotations(table, find_name(table.feature_names, name));
 }
@@ -63,16 +63,17 @@ inline Strings exclude_names(Table& table, const Strings& names) {
     (found.empty() ? unknown : table.ignored).push_back(name);
   }
   table.drop_features(features);
-  table.drop_samples(samples);
+  table.leave_out(samples, "excluded");
   return unknown;
 }
 
-// The annotations that are not ids, subjects, the group, or set aside.
-inline Annotations open_annotations(const Table& table, const Annotation* group) {
+// The annotations that are not ids, subjects, taken for another use, or set aside.
+inline Annotations open_annotations(const Table& table, const Annotations& taken) {
   Annotations found;
   for (const Annotation& annotation : table.annotations) {
     const bool open = annotation.kind == Annotation::Kind::fact || annotation.kind == Annotation::Kind::label;
-    if (open && &annotation != group && study_role(annotation.name) != StudyRole::subject) found.push_back(&annotation);
+    if (open && !is_among(&annotation, taken) && study_role(annotation.name) != StudyRole::subject)
+      found.push_back(&annotation);
   }
   return found;
 }
@@ -83,16 +84,19 @@ inline bool is_design(const std::string& heading) {
   return role == StudyRole::processing || role == StudyRole::time || role == StudyRole::survival_time;
 }
 
+inline bool is_marked_as_class(const Annotation& annotation) {
+  return annotation.kind == Annotation::Kind::label || heading_kind(annotation.name) == Heading::label;
+}
+
 // The annotations that could be the class: those that the format or a name such as "class" marks, or else those whose
 // values repeat, or else those with a name such as "diagnosis", which may have one value in a file of new samples.
-inline Annotations class_candidates(const Table& table, const Annotation* group) {
+inline Annotations class_candidates(const Table& table, const Annotations& taken) {
   const auto those = [&](auto&& test) {
-    Annotations found = open_annotations(table, group);
+    Annotations found = open_annotations(table, taken);
     std::erase_if(found, [&](const Annotation* annotation) { return !test(*annotation); });
     return found;
   };
-  Annotations found =
-      those([](auto& a) { return a.kind == Annotation::Kind::label || heading_kind(a.name) == Heading::label; });
+  Annotations found = those(is_marked_as_class);
   const auto could_be_classes = [](const Annotation& a) { return !is_design(a.name) && looks_like_classes(a.values); };
   // A column headed "Label" in which every value differs names the samples, if another can be the class.
   if (found.size() == 1 && found[0]->kind == Annotation::Kind::fact && found[0]->values.size() >= 8 &&

@@ -49,8 +49,15 @@ inline ByteSource open_plain(const std::filesystem::path& path) {
 
 // The features of a trained model. They tell which way round a file of new samples lies, and a LIBSVM file's width.
 struct ExpectedFeatures {
-  std::vector<std::string> names{};  // all or some of them; empty if they are unnamed
-  std::size_t count = 0;             // the width of the training data
+  std::vector<std::string> names{};       // all or some of them; empty if they are unnamed
+  std::size_t count = 0;                  // the width of the training data
+  std::vector<std::string> covariates{};  // the names of the model's covariates
+};
+
+// A value that a column, row or tag must have.
+struct Condition {
+  std::string name{};
+  std::string value{};
 };
 
 struct ReadOptions {
@@ -64,8 +71,12 @@ struct ReadOptions {
   std::optional<ExpectedFeatures> expected{};  // for prediction: labels are read only if evident and complete
   std::size_t max_cells = 1'000'000'000;
   std::function<ByteSource(const std::filesystem::path&)> open = open_plain;
-  bool no_groups = false;  // a patient or donor column does not become the groups
+  bool no_groups = false;  // a patient or donor column is not the groups, and repeated ids are not either
   std::string columns{};   // only columns whose headings hold this text are measurements; the rest names the sample
+  std::vector<std::string> classes{};     // keep only the samples of these classes
+  std::vector<Condition> where{};         // keep only the samples that have, for each name here, one of its values
+  std::string batch{};                    // the column, row or tag of the batches; empty takes an evident one
+  std::vector<std::string> covariates{};  // columns, rows or tags that become covariates
 };
 
 }  // namespace bitflock

@@ -108,7 +108,7 @@ class OrientationFinder {
   }
 
   std::optional<Orientation> by_given_names() const {
-    for (const std::string& name : {options_.label, options_.group}) {
+    for (const std::string& name : named_annotations(options_)) {
       const Places columns = find_name(names_, name);
       const bool heads_row = !columns.empty() && columns[0] == roles_.name_column() && looks_like_classes(headings_);
       const bool in_row = heads_row || !find_name(roles_.row_names(), name).empty();

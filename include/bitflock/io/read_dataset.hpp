@@ -11,6 +11,7 @@
 
 #include "bitflock/core/error.hpp"
 #include "bitflock/data/dataset.hpp"
+#include "bitflock/io/class_choice.hpp"
 #include "bitflock/io/design.hpp"
 #include "bitflock/io/formats.hpp"
 #include "bitflock/io/join.hpp"
@@ -19,64 +20,80 @@
 #include "bitflock/io/measurements.hpp"
 #include "bitflock/io/options.hpp"
 #include "bitflock/io/reading.hpp"
+#include "bitflock/io/sample_facts.hpp"
 
 namespace bitflock {
 namespace detail {
 
+inline void exclude(SampleFacts& facts, const ReadOptions& options) {
+  Strings unknown = exclude_names(facts.table, options.exclude);
+  if (facts.sheet) {
+    const Strings columns = annotation_names(*facts.sheet);
+    std::erase_if(unknown, [&](const std::string& name) {
+      return !find_name(columns, name).empty() && exclude_names(*facts.sheet, {name}).empty();
+    });
+  }
+  if (!unknown.empty() && !options.expected)
+    throw DataError(facts.table.file + ": there is no column or row " + listed(unknown) + " to exclude");
+}
+
+// Reads the table and its sheet, and settles which columns and rows are features.
+inline SampleFacts read_files(const std::filesystem::path& path, const ReadOptions& options) {
+  if (options.no_groups && !options.group.empty()) throw std::invalid_argument("no_groups contradicts group");
+  SampleFacts facts;
+  std::optional<IdIndex> ids;
+  if (!options.labels.empty()) {
+    const Table& sheet = facts.sheet.emplace(read_sheet(options.labels, options));
+    ids.emplace(IdColumns(sheet, options).columns, sheet.samples());
+  }
+  Table& table = facts.table = read_table(path, options, ids ? &*ids : nullptr);
+  for (const std::string& name : named_annotations(options)) set_feature_aside(table, name);
+  if (!options.columns.empty()) pick_columns(table, options.columns);
+  exclude(facts, options);
+  // A model that was trained on every column of such a file gets them all, since its counts are shares of their sum.
+  if (!options.expected || options.expected->count != column_count(table.x)) {
+    drop_counter_summaries(table);
+    set_design_aside(table, facts.sheet ? &*facts.sheet : nullptr, options);
+  }
+  if (table.samples() == 0) throw DataError(table.file + ": there are no samples");
+  return facts;
+}
+
+// Settles which samples are used, and which annotations are their class, groups, batches and covariates.
 class DatasetReader {
  public:
-  DatasetReader(const std::filesystem::path& path, const ReadOptions& options) : options_(options) {
-    if (options.no_groups && !options.group.empty()) throw std::invalid_argument("no_groups contradicts group");
-    std::optional<IdIndex> ids;
-    if (!options.labels.empty()) {
-      sheet_ = read_sheet(options.labels, options);
-      ids.emplace(IdColumns(*sheet_, options).columns, sheet_->samples());
-    }
-    table_ = read_table(path, options, ids ? &*ids : nullptr);
-    set_feature_aside(table_, options.label);
-    set_feature_aside(table_, options.group);
-    if (!options.columns.empty()) pick_columns(table_, options.columns);
-    exclude();
-    // A model that was trained on every column of such a file gets them all, since its counts are shares of their sum.
-    if (!options.expected || options.expected->count != column_count(table_.x)) {
-      drop_counter_summaries(table_);
-      set_design_aside(table_, sheet_ ? &*sheet_ : nullptr, options);
-    }
-    if (table_.samples() == 0) fail("there are no samples");
-  }
+  DatasetReader(const std::filesystem::path& path, const ReadOptions& options)
+      : options_(options), facts_(read_files(path, options)), table_(facts_.table) {}
 
   Reading read(bool require_features) && {
     if (require_features && table_.x.cols() == 0) {
-      fail("the file has no numeric features (" + table_.format +
-           "). If it describes the samples of another file, give it with --labels");
+      throw DataError(table_.file + ": the file has no numeric features (" + table_.format +
+                      "). If it describes the samples of another file, give it with --labels");
     }
-    const std::optional<Join> join =
-        sheet_ ? std::optional<Join>(std::in_place, table_, *sheet_, options_) : std::nullopt;
-    if (join && join->key()) mark_key(sheet_->annotations[*join->key()]);
-    // The class is chosen from the whole sheet, since the table's part of it may have only one.
-    if (!options_.group.empty()) group_ = find(options_.group, "--group");
-    label_ = options_.label.empty() ? evident_class() : find(options_.label, "--label");
-    if (join) {
-      leave_out(join->unmatched(), "that the sample sheet does not name");
-      join->align(*sheet_);
-      if (!join->key() && !sheet_->sample_names.empty() && table_.sample_names.empty())
-        table_.notes.emplace_back("the samples have no ids, so they are taken to be in the sample sheet's order");
-    }
-    name_samples();
+    std::optional<Join> join;
+    if (facts_.sheet) mark_key(join.emplace(table_, *facts_.sheet, options_));
+    const Annotations taken = find_named();
+    const Annotations candidates =
+        label_ != nullptr ? Annotations{label_} : find_class_candidates(facts_, taken, options_);
+    if (join) align_sheet(*join);
+    name_samples(candidates, taken);
+    facts_.keep_where(options_.where);
+    if (label_ == nullptr) label_ = choose_class(facts_, candidates, taken, options_);
+    if (!options_.classes.empty())
+      facts_.leave_out(facts_.samples_without(*label_, options_.classes, "--classes"), "of another class");
     leave_out_unlabelled();
-    if (group_ == nullptr && !options_.no_groups) group_ = evident_group(group_candidates());
 
     Reading reading{Dataset(std::move(table_.x)), table_.format, table_.samples_in, table_.evidence};
     if (label_ != nullptr) {
       reading.data.set_labels(checked_labels());
       reading.labels_from = in_quotes(label_->name);
-      if (in_sheet(label_))
-        reading.labels_from += " in " + sheet_->file + (join->key() ? ", joined by id" : ", by position");
+      if (facts_.in_sheet(label_))
+        reading.labels_from += " in " + facts_.sheet->file + (join->key() ? ", joined by id" : ", by position");
     }
-    if (group_ != nullptr) reading.data.set_groups(group_names(sound(*group_).values), group_->name);
-    if (options_.no_groups) reading.data.set_independent();
-    reading.ignored = ignored();
+    add_design(reading.data);
+    reading.ignored = ignored(taken);
     reading.notes = std::move(table_.notes);
+    reading.left_out = std::move(table_.left_out);
     reading.data.set_feature_names(std::move(table_.feature_names))
         .set_feature_descriptions(std::move(table_.descriptions))
         .set_sample_names(std::move(table_.sample_names));
@@ -84,170 +101,126 @@ class DatasetReader {
   }
 
  private:
-  [[noreturn]] void fail(const std::string& cause) const { throw DataError(table_.file + ": " + cause); }
-
-  static const Annotation& sound(const Annotation& annotation) {
-    if (!annotation.fault.empty()) throw DataError(annotation.fault);
-    return annotation;
-  }
-
   // The sheet's ids are not the class, whatever their heading. Samples that share one of them belong together.
-  static void mark_key(Annotation& key) {
-    if (key.kind != Annotation::Kind::excluded) key.kind = Annotation::Kind::group;
+  void mark_key(const Join& join) {
+    if (!join.key()) return;
+    Annotation::Kind& kind = facts_.sheet->annotations[*join.key()].kind;
+    if (kind != Annotation::Kind::excluded) kind = Annotation::Kind::group;
   }
 
-  void exclude() {
-    Strings unknown = exclude_names(table_, options_.exclude);
-    if (sheet_) {
-      const Strings columns = annotation_names(*sheet_);
-      std::erase_if(unknown, [&](const std::string& name) {
-        return !find_name(columns, name).empty() && exclude_names(*sheet_, {name}).empty();
-      });
-    }
-    if (!unknown.empty() && !options_.expected) fail("there is no column or row " + listed(unknown) + " to exclude");
+  const Strings& covariate_names() const {
+    return options_.expected && options_.covariates.empty() ? options_.expected->covariates : options_.covariates;
   }
 
-  bool in_sheet(const Annotation* annotation) const {
-    return sheet_ && std::any_of(sheet_->annotations.begin(), sheet_->annotations.end(),
-                                 [&](auto& own) { return &own == annotation; });
-  }
-  std::string file_of(const Annotation* annotation) const { return in_sheet(annotation) ? sheet_->file : table_.file; }
-
-  // The sheet, if there is one, and then the table.
-  std::vector<const Table*> sources() const { return sheet_ ? std::vector{&*sheet_, &table_} : std::vector{&table_}; }
-
-  const Annotation* find(const std::string& name, const std::string& option) const {
-    Strings others;
-    for (const Table* source : sources()) {
-      const Strings names = annotation_names(*source);
-      const Places found = find_name(names, name);
-      for (const std::size_t place : found) {
-        if (source->annotations[place].values == source->annotations[found[0]].values) continue;
-        throw DataError(file_of(&source->annotations[place]) + ": " + option + " " + in_quotes(name) +
-                        " is ambiguous, since several columns or rows have that name");
-      }
-      if (!found.empty()) return &source->annotations[found[0]];
-      for (const Annotation& annotation : source->annotations) {
-        if (annotation.kind != Annotation::Kind::routine && !annotation.name.empty()) others.push_back(annotation.name);
-      }
+  // Finds the annotations that the options name, and gives those that therefore cannot be the class.
+  Annotations find_named() {
+    if (!options_.label.empty()) label_ = facts_.find(options_.label, "--label");
+    if (!options_.group.empty()) group_ = facts_.find(options_.group, "--group");
+    if (!options_.batch.empty()) batch_ = facts_.find(options_.batch, "--batch");
+    for (const std::string& name : covariate_names())
+      covariates_.push_back(facts_.find(name, options_.expected ? "the model's covariate" : "--covariates"));
+    Annotations taken = covariates_;
+    if (batch_ != nullptr) taken.push_back(batch_);
+    for (const Annotation* annotation : taken) {
+      if (label_ != nullptr ? annotation != label_ : !is_marked_as_class(*annotation)) continue;
+      throw DataError(facts_.file_of(annotation) + ": " + in_quotes(annotation->name) +
+                      " is the class, so it cannot also be a covariate or the batch");
     }
-    fail("there is no column, row or tag " + in_quotes(name) + " for " + option +
-         (sheet_ ? ", here or in " + options_.labels.string() : "") +
-         (others.empty() ? "" : "; the candidates are " + listed(others, 24)));
+    if (group_ != nullptr) taken.push_back(group_);
+    return taken;
   }
 
-  // Null if the samples have no labels and need none.
-  const Annotation* evident_class() const {
-    Annotations candidates;
-    for (const Table* source : sources()) {
-      const auto of_design = [](const Annotation* annotation) { return is_design(annotation->name); };
-      if (!std::all_of(candidates.begin(), candidates.end(), of_design)) break;
-      if (Annotations own = class_candidates(*source, group_); !own.empty()) candidates = std::move(own);
-    }
-    if (candidates.empty() && sheet_) candidates = open_annotations(*sheet_, group_);
-    // A text column under an unknown name is no more evident than a column of codes at the edge of the features.
-    Strings rivals;
-    if (candidates.size() == 1 && !in_sheet(candidates[0]) && candidates[0]->kind == Annotation::Kind::fact &&
-        heading_kind(candidates[0]->name) == Heading::other) {
-      rivals = outer_codes(table_);
-    }
-    const auto evident = [](const std::string& name) {
-      return heading_kind(name) != Heading::nuisance && study_role(name) != StudyRole::processing;
-    };
-    if (candidates.size() + rivals.size() == 1 && evident(candidates[0]->name)) return candidates[0];
-    const bool required = options_.require_labels || (sheet_ && options_.group.empty());
-    if (!required && (candidates.size() + rivals.size() < 2 || options_.expected)) return nullptr;
-    if (!candidates.empty()) {
-      throw DataError(file_of(candidates[0]) +
-                      ": the class is ambiguous; choose it with --label NAME. The candidates are " +
-                      described(candidates) + (rivals.empty() ? "" : ", " + listed(rivals)));
-    }
-    Strings names = code_features(table_);
-    for (const Annotation* annotation : open_annotations(table_, group_)) names.push_back(annotation->name);
-    if (sheet_ && group_ == nullptr)
-      throw DataError(options_.labels.string() + ": the file has nothing but ids, so it gives no classes");
-    fail("no class labels are evident. Name their column or row with --label NAME" +
-         (names.empty() ? "" : " (the candidates are " + listed(names) + ")") +
-         ", or give a sample sheet or CLS file with --labels FILE");
+  void align_sheet(const Join& join) {
+    if (!join.key() && !facts_.sheet->sample_names.empty() && table_.sample_names.empty())
+      table_.notes.push_back("the samples have no ids, so they are taken to be in the order of " + facts_.sheet->file);
+    table_.leave_out(join.unmatched(), "not in the sample sheet");
+    join.align(*facts_.sheet);
   }
 
-  // Repeated names need no groups, since a selection keeps such samples together.
-  Annotations group_candidates() const {
-    Annotations candidates;
-    for (const Table* source : sources()) {
-      for (const Annotation& annotation : source->annotations) {
-        const bool names =
-            annotation.values == table_.sample_names && study_role(annotation.name) != StudyRole::subject;
-        if (&annotation != label_ && annotation.kind != Annotation::Kind::excluded && !names)
-          candidates.push_back(&annotation);
-      }
-    }
-    return candidates;
-  }
-
-  void name_samples() {
-    for (const Table* source : sources()) {
+  void name_samples(const Annotations& candidates, const Annotations& taken) {
+    for (const Table* source : facts_.sources()) {
       if (!table_.sample_names.empty() || source->annotations.empty()) continue;
-      const Annotation& first = source->annotations.front();
-      if (&first != label_ && &first != group_ && can_name_samples(first, label_)) table_.sample_names = first.values;
+      const Annotation* first = &source->annotations.front();
+      if (is_among(first, candidates) || is_among(first, taken)) continue;
+      if (can_name_samples(*first, candidates.empty() ? nullptr : candidates[0])) table_.sample_names = first->values;
     }
-  }
-
-  void leave_out(const Places& samples, const std::string& reason) {
-    if (samples.empty()) return;
-    Strings names = gather(table_.sample_names, samples);
-    while (names.size() < samples.size()) names.push_back(std::to_string(samples[names.size()] + 1));
-    table_.notes.push_back(left_out(names, "sample", reason));
-    table_.drop_samples(samples);
   }
 
   // In a file to predict on, the samples stay and the labels go.
   void leave_out_unlabelled() {
     if (label_ == nullptr) return;
-    Places lacking = first_indices(sound(*label_).values.size());
-    std::erase_if(lacking, [&](std::size_t sample) { return !label_->lacks(sample); });
+    const Places lacking = label_->checked().lacking();
     if (lacking.empty()) return;
     const bool all = lacking.size() == table_.samples();
+    if (!all && !options_.expected) return facts_.leave_out(lacking, "no class in " + in_quotes(label_->name));
     const std::string lack = in_quotes(label_->name) + " gives no class for " + counted(lacking.size(), "sample");
-    if (all && options_.require_labels) throw DataError(file_of(label_) + ": " + lack + ", which is all of them");
-    if (all || options_.expected) {
-      if (!all) table_.notes.push_back(lack + ", so no labels are used");
-      label_ = nullptr;
-      return;
-    }
-    // Unnamed samples keep the numbers that they have in the file.
-    while (table_.sample_names.size() < table_.samples())
-      table_.sample_names.push_back(std::to_string(table_.sample_names.size() + 1));
-    leave_out(lacking, "for which " + in_quotes(label_->name) + " gives no class");
-    if (sheet_) sheet_->drop_samples(lacking);
+    if (all && options_.require_labels)
+      throw DataError(facts_.file_of(label_) + ": " + lack + ", which is all of them");
+    if (!all) table_.notes.push_back(lack + ", so no labels are used");
+    label_ = nullptr;
   }
 
   Strings checked_labels() const {
     Annotation labels = *label_;
-    if (!labels.declared) unify_spellings(labels, file_of(label_));
-    if (!labels.declared && !options_.expected) require_discrete(labels, file_of(label_));
+    if (!labels.declared) unify_spellings(labels, facts_.file_of(label_));
+    if (!labels.declared && !options_.expected) require_discrete(labels, facts_.file_of(label_));
     return std::move(labels.values);
   }
 
-  Strings ignored() const {
+  void add_design(Dataset& data) {
+    // Repeated names need no groups, since a selection keeps such samples together.
+    Annotations spare = facts_.annotations();
+    std::erase_if(spare, [&](const Annotation* annotation) {
+      return annotation == label_ || annotation == batch_ || annotation == group_ ||
+             (annotation->values == table_.sample_names && study_role(annotation->name) != StudyRole::subject);
+    });
+    if (group_ == nullptr && !options_.no_groups) group_ = evident_group(spare);
+    if (group_ != nullptr) data.set_groups(group_names(group_->checked().values), group_->name);
+    if (options_.no_groups) data.set_independent();
+
+    if (const Annotation* batch = batch_ != nullptr ? batch_ : evident_batch(spare)) {
+      Strings batches = batch->checked().values;
+      for (const std::size_t sample : batch->lacking()) {
+        if (batch == batch_) {
+          throw DataError(batch->place_of(sample, facts_.file_of(batch)) + ": " + in_quotes(batch->name) +
+                          " gives no batch for " + counted(batch->lacking().size(), "sample") +
+                          "; fill them in, or leave them out with --exclude");
+        }
+        batches[sample] = "none";
+      }
+      data.set_batches(batches, batch->name);
+    }
+
+    std::vector<Covariate> covariates;
+    for (std::size_t i = 0; i < covariates_.size(); ++i)
+      covariates.push_back(
+          make_covariate(covariates_[i]->checked(), options_.expected ? covariate_names()[i] : covariates_[i]->name));
+    data.set_covariates(std::move(covariates));
+  }
+
+  Strings ignored(const Annotations& taken) const {
     Strings names;
     for (const Annotation& annotation : table_.annotations) {
       // Ids under an unknown heading were the reader's finding, so the user gets to see them.
       const bool plain_ids =
           heading_kind(annotation.name) != Heading::other && annotation.values == table_.sample_names;
-      const bool used = &annotation == label_ || &annotation == group_ || plain_ids;
+      const bool used = &annotation == label_ || &annotation == group_ || is_among(&annotation, taken) || plain_ids;
       if (!used && annotation.kind != Annotation::Kind::routine) names.push_back(annotation.name);
     }
-    names.insert(names.end(), table_.ignored.begin(), table_.ignored.end());
-    std::replace(names.begin(), names.end(), std::string(), std::string("(no heading)"));
+    for (const std::string& name : table_.ignored) names.push_back(name);
+    for (std::string& name : names) {
+      if (name.empty()) name = "(no heading)";
+    }
     return names;
   }
 
   const ReadOptions& options_;
-  std::optional<Table> sheet_;
-  Table table_;
-  const Annotation* label_ = nullptr;  // in the table or the sheet
+  SampleFacts facts_;
+  Table& table_;
+  const Annotation* label_ = nullptr;
   const Annotation* group_ = nullptr;
+  const Annotation* batch_ = nullptr;  // only if the user names it
+  Annotations covariates_;
 };
 
 }  // namespace detail

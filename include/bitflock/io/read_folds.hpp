@@ -52,9 +52,8 @@ inline std::vector<std::vector<std::size_t>> read_folds(const std::filesystem::p
 
   std::vector<std::vector<std::size_t>> folds;
   for (const Annotation& repeat : std::span(sheet.annotations).subspan(first_repeat)) {
-    if (!repeat.fault.empty()) throw DataError(repeat.fault);
     std::vector<std::size_t>& numbers = folds.emplace_back();
-    for (const std::string& text : repeat.values) {
+    for (const std::string& text : repeat.checked().values) {
       const std::optional<std::size_t> fold = detail::to_count(text);
       if (!fold || *fold > detail::max_table_side) {
         throw DataError(repeat.place_of(numbers.size(), file) + ", column " + in_quotes(repeat.name) + ": " +

@@ -9,6 +9,12 @@
 
 namespace bitflock {
 
+// A sample of the file that is not in the data.
+struct LeftOut {
+  std::string sample{};
+  std::string reason{};
+};
+
 struct Reading {
   Dataset data;
   std::string format{};
@@ -17,6 +23,7 @@ struct Reading {
   std::string labels_from{};           // empty without labels
   std::vector<std::string> ignored{};  // columns and rows that are not features, labels, groups or the samples' names
   std::vector<std::string> notes{};    // whatever else a user should know
+  std::vector<LeftOut> left_out{};
 };
 
 }  // namespace bitflock

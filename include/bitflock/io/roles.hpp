@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "bitflock/data/names.hpp"
 #include "bitflock/io/grid.hpp"
 #include "bitflock/io/ids.hpp"
 #include "bitflock/io/study.hpp"
@@ -27,7 +28,12 @@ class Roles {
   // `names` has a heading or a number for each column. `sheet` may be null.
   Roles(const Grid& grid, const Strings& names, const ReadOptions& options, const IdIndex* sheet)
       : grid_(grid), names_(names), sheet_(sheet) {
-    if (options.expected) expected_.insert(options.expected->names.begin(), options.expected->names.end());
+    if (options.expected) {
+      for (const std::string& name : options.expected->names) {
+        expected_.insert(name);
+        loosely_expected_.insert(loose_name(name));
+      }
+    }
     for (std::size_t column = 0; column < grid.columns(); ++column) {
       headings_.push_back(heading_kind(names[column]));
       roles_.push_back(grid.texts_in_column(column) > grid.numbers_in_column(column) ? Role::text : Role::values);
@@ -52,7 +58,8 @@ class Roles {
 
   std::size_t count_expected(const Strings& names) const {
     if (expected_.empty()) return 0;
-    return std::count_if(names.begin(), names.end(), [&](const std::string& name) { return expected_.contains(name); });
+    return std::count_if(names.begin(), names.end(),
+                         [&](const std::string& name) { return loosely_expected_.contains(loose_name(name)); });
   }
   bool is_expected(std::size_t column) const { return !grid_.names().empty() && expected_.contains(names_[column]); }
 
@@ -240,6 +247,7 @@ class Roles {
   const Strings& names_;
   const IdIndex* sheet_;
   std::unordered_set<std::string_view> expected_;
+  std::unordered_set<std::string> loosely_expected_;
   std::vector<Heading> headings_;
   std::vector<Role> roles_;
   Places rows_;

@@ -4,14 +4,17 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "bitflock/core/error.hpp"
 #include "bitflock/data/indexing.hpp"
 #include "bitflock/data/matrix.hpp"
 #include "bitflock/io/number.hpp"
 #include "bitflock/io/options.hpp"
+#include "bitflock/io/reading.hpp"
 #include "bitflock/io/text.hpp"
 
 namespace bitflock::detail {
@@ -33,7 +36,7 @@ struct Annotation {
   Kind kind = Kind::fact;
   Places lines{};         // where each value stands, if they stand on different lines
   bool declared = false;  // the format says that these are labels, so each spelling is a class, even NA
-  std::string fault{};    // why it cannot serve as the class or the groups, if it cannot
+  std::string fault{};    // why it cannot be used, if it cannot
 
   // For the formats that declare labels, in which only "?" is missing.
   void declare_labels() {
@@ -41,7 +44,33 @@ struct Annotation {
     std::replace(values.begin(), values.end(), std::string("?"), std::string());
   }
 
+  const Annotation& checked() const {
+    if (!fault.empty()) throw DataError(fault);
+    return *this;
+  }
+
+  // The samples that have this value, in any letter case or spelling of a number. An exact match stands alone where
+  // such spellings are different classes.
+  Places find(const std::string& value) const {
+    const std::optional<double> number = to_number(value);
+    const bool exact =
+        (declared || (!number && value.size() == 1)) && std::count(values.begin(), values.end(), value) > 0;
+    Places samples;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      if (exact ? values[i] == value
+                : same_but_for_case(values[i], value) || (number && to_number(values[i]) == number))
+        samples.push_back(i);
+    }
+    return samples;
+  }
+
   bool lacks(std::size_t sample) const { return declared ? values[sample].empty() : is_missing_label(values[sample]); }
+
+  Places lacking() const {
+    Places samples = first_indices(values.size());
+    std::erase_if(samples, [&](std::size_t sample) { return !lacks(sample); });
+    return samples;
+  }
 
   // "FILE, line 7", for the value of a sample.
   std::string place_of(std::size_t sample, const std::string& file) const {
@@ -51,9 +80,19 @@ struct Annotation {
 
 using Annotations = std::vector<const Annotation*>;
 
-// A note such as "left out 2 samples without a class: 'a', 'b'".
-inline std::string left_out(const Strings& names, const std::string& noun, const std::string& reason) {
-  return "left out " + counted(names.size(), noun) + " " + reason + ": " + listed(names, 12);
+inline bool is_among(const Annotation* annotation, const Annotations& list) {
+  return std::count(list.begin(), list.end(), annotation) > 0;
+}
+
+// The columns, rows or tags to which the options give a use, so that they are no features.
+inline Strings named_annotations(const ReadOptions& options) {
+  Strings names = options.expected ? options.expected->covariates : Strings{};
+  for (const std::string& name : options.covariates) names.push_back(name);
+  for (const Condition& condition : options.where) names.push_back(condition.name);
+  for (const std::string* name : {&options.label, &options.group, &options.batch}) {
+    if (!name->empty()) names.push_back(*name);
+  }
+  return names;
 }
 
 // 0, 1, ... below `count`, without those given.
@@ -78,6 +117,7 @@ struct Table {
   Strings ignored{};        // the headings of what is neither a feature nor an annotation
   Strings name_headings{};  // above the features' names and the like, which a user may exclude to no effect
   Strings notes{};
+  std::vector<LeftOut> left_out{};
 
   std::size_t samples() const { return row_count(x); }
   std::span<const double> values_of(std::size_t feature) const { return {column_of(x, feature), samples()}; }
@@ -104,6 +144,20 @@ struct Table {
 
   void drop_samples(const Places& dropped) {
     if (!dropped.empty()) keep_samples(places_without(samples(), dropped));
+  }
+
+  void record_left_out(const Strings& names, const std::string& noun, const std::string& reason) {
+    if (!names.empty())
+      notes.push_back("left out " + counted(names.size(), noun) + " (" + reason + "): " + listed(names, 12));
+    for (const std::string& name : names) left_out.push_back({name, reason});
+  }
+
+  // Drops samples and records why. Unnamed ones are first given the numbers that they have in the file.
+  void leave_out(const Places& dropped, const std::string& reason) {
+    if (dropped.empty()) return;
+    while (sample_names.size() < samples()) sample_names.push_back(std::to_string(sample_names.size() + 1));
+    record_left_out(gather(sample_names, dropped), "sample", reason);
+    drop_samples(dropped);
   }
 };
 
