@@ -130,6 +130,8 @@ TEST_CASE("labels that differ only in Unicode normalisation are refused") {
   CHECK_ERROR("Unicode", labelled("\uC554", "\u110B\u1161\u11B7"));
   CHECK_ERROR("Unicode", labelled("\u304C\u3093", "\u304B\u3099\u3093"));
   CHECK(labelled("cot\u00E9", "cot\u00E8").data.classes() == 2);
+  CHECK_ERROR("Unicode", labelled("ill", "\uFF49\uFF4C\uFF4C"));
+  CHECK_ERROR("full stop", labelled("ill", "ill."));
   CHECK(labelled("cote", "cote\u0301").data.classes() == 2);
   CHECK(labelled("\u1102\u1161\u11B7", "\u110B\u1167").data.classes() == 2);
 }

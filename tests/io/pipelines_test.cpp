@@ -138,6 +138,7 @@ TEST_CASE("a quoted field may hold breaks and separators, and a lone quote swall
   const std::string table = "class,note,g1,g2\nA,\"x\n\n\"\"y\"\",\nz\",1.5,5\nA,\"\n\",2,-3\nB,a,9,4\nB,b,8,6.25\n";
   CHECK(test::read(table) == clean);
   CHECK(test::read(replaced(table, "\n", "\r\n")) == clean);
+  CHECK(test::read(replaced(table, "z", "\tz")) == clean);
   CHECK_ERROR("line 9, column 3", inspect(replaced(table, ",8,", ",x,")));
   CHECK(test::read("class\tnote\tg1\nA\t\"x\ty\"\t1\nB\tz\t2\n") == "g1 | A 1 | B 2");
   CHECK(test::read("class\tnote\tg1\nA\t\"x\t1\nB\t5\"\t2\n") == "g1 | A 1 | B 2");
@@ -167,6 +168,7 @@ TEST_CASE("Orange's and PLINK's declarations give each column its role") {
     raw += std::to_string(i / 2) + " " + std::to_string(i % 2) + " 0 0 1 " + "121212120"[i] + " NA\n";
   const bf::Dataset families = inspect(raw).data;
   CHECK((families.samples() == 8 && families.features() == 1 && families.group_names().size() == 4));
+  CHECK_ERROR("first six headings", inspect(replaced(raw, "FID ", "FID\xC2\xA0")));
   CHECK(families.sample_name(3) == "1_1");
 }
 

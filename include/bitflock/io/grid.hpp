@@ -47,7 +47,7 @@ class Grid {
 
   // Adds a line that has a field for each column. Further fields must be empty.
   void add(const Line& line, Dialect dialect) {
-    add_zeros(line.number);
+    add_row(line.number);
     const std::size_t width = columns();
     Fields fields(line.text, dialect);
     std::size_t column = 0;
@@ -61,15 +61,8 @@ class Grid {
 
   // Adds a row of zeros, for take() and set() to fill from left to right.
   void add_zeros(std::size_t line) {
-    lines_.require_size(rows() + 1, columns(), line);
-    if (blocks_.empty() || used_in_block_ == column_count(blocks_.back())) {
-      const std::size_t most = 1 + (block_cells / (columns() + 1));
-      blocks_.push_back(fresh_matrix(columns(), std::clamp<std::size_t>(8 * rows(), 1, most)));
-      used_in_block_ = 0;
-    }
-    rows_.push_back({.numbers = column_of(blocks_.back(), used_in_block_++), .first_spelling = spellings_.size()});
+    add_row(line);
     std::fill_n(rows_.back().numbers, columns(), 0.0);
-    line_numbers_.push_back(line);
   }
 
   // Sets a cell of the last row to the next field.
@@ -170,6 +163,17 @@ class Grid {
     std::size_t column;
     std::size_t end;  // in characters_, where the next spelling begins
   };
+
+  void add_row(std::size_t line) {
+    lines_.require_size(rows() + 1, columns(), line);
+    if (blocks_.empty() || used_in_block_ == column_count(blocks_.back())) {
+      const std::size_t most = 1 + (block_cells / (columns() + 1));
+      blocks_.push_back(fresh_matrix(columns(), std::clamp<std::size_t>(8 * rows(), 1, most)));
+      used_in_block_ = 0;
+    }
+    rows_.push_back({.numbers = column_of(blocks_.back(), used_in_block_++), .first_spelling = spellings_.size()});
+    line_numbers_.push_back(line);
+  }
 
   // Empty if the cell has none.
   std::string_view spelling(std::size_t row, std::size_t column) const {

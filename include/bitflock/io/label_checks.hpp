@@ -50,6 +50,9 @@ struct Outline {
       } else if (c == U'\u212B' || c == U'\u2126') {  // the signs for angstrom and ohm, which stand for letters
         outline.push_back(c == U'\u212B' ? accented : U'\u03A9');
         ++parts;
+      } else if (within(0xFF01, 0xFF5E)) {  // ASCII at full width
+        outline.push_back(c - 0xFF01 + U'!');
+        ++parts;
       } else {
         constexpr std::u32string_view greek_and_cyrillic = U"ΆΈΉΊΌΎΏΐάέήίΰϊϋόύώЁЇЙЎёїйў";
         const bool composed =
@@ -57,16 +60,16 @@ struct Outline {
         outline.push_back(composed ? accented : c);
       }
     }
-    for (const char32_t c : outline) key += std::to_string(static_cast<unsigned>(c)) + ' ';
+    for (const char32_t c : outline) key.append(std::to_string(std::size_t{c})).push_back(' ');
   }
 
   std::string key;
   std::size_t parts = 0;
 };
 
-// Gives +1, 1 and 1.0 the spelling that comes first. Labels that differ only in letter case or in the encoding of their
-// accents may or may not be one class, and are refused.
-inline void unify_spellings(Annotation& labels, const std::string& file) {
+// Gives +1, 1 and 1.0 the spelling that comes first. Labels that differ only in letter case, a full stop or the
+// encoding of their letters may or may not be one class, and are refused.
+inline Strings unify_spellings(const Annotation& labels, const std::string& file) {
   const auto fail = [&](const std::string& known, const std::string& label, const std::string& difference) {
     const auto sample = std::find(labels.values.begin(), labels.values.end(), label) - labels.values.begin();
     throw DataError(labels.place_of(sample, file) + ": the labels " + in_quotes(known) + " and " + in_quotes(label) +
@@ -77,17 +80,21 @@ inline void unify_spellings(Annotation& labels, const std::string& file) {
   std::unordered_map<std::string, std::string> spelling;
   for (const std::string& label : distinct_values(labels.values)) {
     const std::optional<double> number = to_number(label);
-    const std::string& known =
-        by_value.try_emplace(number ? number_text(*number) : lower_case(label), label).first->second;
+    const std::string word =
+        lower_case(label.size() > 1 && label.ends_with('.') ? label.substr(0, label.size() - 1) : label);
+    const std::string& known = by_value.try_emplace(number ? number_text(*number) : word, label).first->second;
+    if (!number && known.size() != label.size()) fail(known, label, "a full stop");
     if (!number && known != label && label.size() > 1) fail(known, label, "letter case");
     const Outline outline(label);
     const std::string& alike = by_outline.try_emplace(outline.key, label).first->second;
     if (Outline(alike).parts != outline.parts) fail(alike, label, "how Unicode encodes their letters");
     if (number && known != label) spelling.try_emplace(label, known);
   }
-  for (std::string& label : labels.values) {
+  Strings unified = labels.values;
+  for (std::string& label : unified) {
     if (const auto found = spelling.find(label); found != spelling.end()) label = found->second;
   }
+  return unified;
 }
 
 // Numbers are classes if they are few, if they count the classes from 0 or 1, or if each is shared by several samples.

@@ -117,9 +117,16 @@ class Lines {
     return end;
   }
 
+  // Whether a line that is no comment has an odd number of quotes.
+  static bool may_go_on(std::string_view text) {
+    bool odd = false;
+    for (std::size_t at = text.find('"'); at != std::string_view::npos; at = text.find('"', at + 1)) odd = !odd;
+    return odd && text.substr(0, 2).find_first_of("#%") == std::string_view::npos;
+  }
+
   // Moves the `end` of a line past the breaks inside quoted fields (RFC 4180). The separator is not yet known, so any
-  // will do beside the quotes. A quote is plain text if no sound closing quote follows, or if a tab comes first: a lone
-  // one in a gene's description must not swallow the rows below.
+  // will do beside the quotes. A quote is plain text if no sound closing quote follows, or if a tab comes first in a
+  // file of tabs: a lone one in a gene's description must not swallow the rows below.
   std::size_t record_end(std::size_t end) {
     constexpr std::size_t longest_field = std::size_t{16} << 20;
     const auto separates = [](char c) { return c == ',' || c == ';' || c == '\t' || c == '|'; };
@@ -132,6 +139,7 @@ class Lines {
       }
       const std::size_t open = i;
       std::size_t stop = end;
+      const bool in_csv = open > 0 && unread().substr(0, open).find('\t') == std::string_view::npos;
       bool has_tab = false;
       for (++i;; ++i) {
         if (i == stop) {
@@ -140,7 +148,7 @@ class Lines {
         } else if (unread()[i] == '"' && (++i == stop || unread()[i] != '"')) {
           break;
         }
-        has_tab = has_tab || unread()[i] == '\t';
+        has_tab = has_tab || (!in_csv && unread()[i] == '\t');
       }
       if (stop > end && (has_tab || (i < stop && !separates(unread()[i])))) return end;
       end = stop;
@@ -154,9 +162,7 @@ class Lines {
       const std::size_t first_end = line_end(0);
       if (begin_ == end_) return std::nullopt;
       std::string_view text = unread().substr(0, first_end);
-      const bool may_go_on = text.find('"') != std::string_view::npos && text.find_first_of("#%") > 1 &&
-                             std::count(text.begin(), text.end(), '"') % 2 == 1;
-      const std::size_t size = may_go_on ? record_end(first_end) : first_end;
+      const std::size_t size = may_go_on(text) ? record_end(first_end) : first_end;
       text = unread().substr(0, size);
       const std::size_t number = ++count_;
       if (size == unread().size()) unterminated_ = number;

@@ -47,7 +47,11 @@ inline double round_decimal(std::string_view text, std::size_t digits_size, long
 
 // Appends the digits at `p` to `value`, which wraps past 19 of them, and gives their end.
 inline const char* scan_digits(const char* p, const char* end, std::uint64_t& value) {
-  for (; p != end && is_digit(*p); ++p) value = (10 * value) + static_cast<std::uint64_t>(*p - '0');
+  for (; p != end; ++p) {
+    const std::uint64_t digit = static_cast<unsigned char>(*p) - std::uint64_t{'0'};
+    if (digit > 9) break;
+    value = (10 * value) + digit;
+  }
   return p;
 }
 
@@ -86,9 +90,9 @@ inline const char* scan_number(const char* p, const char* end, char mark, double
   if (p != end && (*p == 'e' || *p == 'E')) p = scan_exponent(p, end, exponent);
 
   // Such a mantissa and power are exact as doubles, so one operation rounds correctly (Clinger 1990).
-  if (digits <= 19 && mantissa < (1ULL << 53) && std::abs(exponent) <= 22) {
-    value = static_cast<double>(mantissa);
-    value = exponent < 0 ? value / powers[-exponent] : value * powers[exponent];
+  if (digits <= 19 && mantissa < (1ULL << 53) && exponent >= -22 && exponent <= 22) {
+    const auto whole = static_cast<double>(static_cast<std::int64_t>(mantissa));
+    value = exponent <= 0 ? whole / powers[-exponent] : whole * powers[exponent];
   } else {
     value = round_decimal({begin, p}, digits_size, exponent);
     if (std::isinf(value)) return nullptr;

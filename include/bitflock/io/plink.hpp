@@ -15,9 +15,10 @@
 namespace bitflock::detail {
 
 inline bool is_plink_start(std::string_view line) {
-  Strings words = split_words(line.substr(line.starts_with('#') ? 1 : 0, 64));
-  words.resize(6);
-  return words == Strings{"FID", "IID", "PAT", "MAT", "SEX", "PHENOTYPE"};
+  line = line.substr(0, 64);
+  std::size_t at = 0;
+  for (const std::string_view heading : {"FID", "IID", "PAT", "MAT", "SEX", "PHENOTYPE"}) at = line.find(heading, at);
+  return at != std::string_view::npos;
 }
 
 inline Table read_plink(Lines& lines) {
@@ -25,8 +26,8 @@ inline Table read_plink(Lines& lines) {
   const Dialect dialect = find_dialect(lines.preview());
   const Line header_line = lines.expect("its header");
   const Strings header = split_unpadded(header_line.text, dialect);
-  if (header.size() < first_variant)
-    lines.fail(header_line.number, "the header and the rows have different separators");
+  if (header.size() < first_variant || header[phenotype] != "PHENOTYPE")
+    lines.fail(header_line.number, "expected FID, IID, PAT, MAT, SEX and PHENOTYPE as the first six headings");
   Grid grid(lines, header.size(), header);
   for (std::size_t column = 0; column < first_variant; ++column) grid.keep_as_text(column);
   while (const std::optional<Line> line = lines.next()) grid.add(*line, dialect);

@@ -131,8 +131,9 @@ class DatasetReader {
   }
 
   void align_sheet(const Join& join) {
-    if (!join.key() && !facts_.sheet->sample_names.empty() && table_.sample_names.empty())
-      table_.notes.push_back("the samples have no ids, so they are taken to be in the order of " + facts_.sheet->file);
+    if (!join.key() && facts_.sheet->annotations.size() > 1)
+      table_.notes.push_back("there are no ids to join by, so the samples are taken to be in the order of " +
+                             facts_.sheet->file);
     table_.leave_out(join.unmatched(), "not in the sample sheet");
     join.align(*facts_.sheet);
   }
@@ -161,10 +162,9 @@ class DatasetReader {
   }
 
   Strings checked_labels() const {
-    Annotation labels = *label_;
-    if (!labels.declared) unify_spellings(labels, facts_.file_of(label_));
-    if (!labels.declared && !options_.expected) require_discrete(labels, facts_.file_of(label_));
-    return std::move(labels.values);
+    if (label_->declared) return label_->values;
+    if (!options_.expected) require_discrete(*label_, facts_.file_of(label_));
+    return unify_spellings(*label_, facts_.file_of(label_));
   }
 
   void add_design(Dataset& data) {

@@ -72,10 +72,10 @@ class Roles {
   void sort_rows() {
     rows_ = first_indices(grid_.rows());
     if (rows_.size() > 2 && grid_.is_text(rows_.back(), 0)) {
-      const Strings first = grid_.column_text(0, rows_);
-      const bool total = among(lower_case(first.back()), "total totals sum mean average") ||
-                         same_but_for_case(first.back(), "grand total");
-      if (total && std::count(first.begin(), first.end(), first.back()) == 1) rows_.pop_back();
+      const std::string last = grid_.text(rows_.back(), 0);
+      const bool total =
+          among(lower_case(last), "total totals sum mean average") || same_but_for_case(last, "grand total");
+      if (total && find_name(grid_.column_text(0, rows_), last).size() == 1) rows_.pop_back();
     }
     const Places numeric = columns(Role::values);
     for (const std::size_t row : rows_) {
@@ -218,11 +218,13 @@ class Roles {
     });
     for (const std::size_t column : candidates) {
       const Heading kind = headings_[column];
+      const bool divides = (kind == Heading::label || kind == Heading::category || kind == Heading::nuisance) &&
+                           (column > 0 || !heads_label_row());
+      if (divides && sheet_ == nullptr) continue;
       Strings names = grid_.column_text(column, rows_);
       const bool in_sheet = sheet_ != nullptr && roles_[column] != Role::row_number && !looks_like_classes(names) &&
                             sheet_->match(names).convincing;
-      const bool divides = kind == Heading::label || kind == Heading::category || kind == Heading::nuisance;
-      if (divides && !in_sheet && (column > 0 || !heads_label_row())) continue;
+      if (divides && !in_sheet) continue;
       int rank = 1;
       if (roles_[column] != Role::row_number) {
         const bool id = roles_[column] == Role::id;

@@ -84,6 +84,7 @@ struct SampleFacts {
 
   // Keeps the samples that have, for each name among the conditions, one of the values given with it.
   void keep_where(const std::vector<Condition>& conditions) {
+    if (conditions.empty()) return;
     Places dropped;
     std::string rule;
     for (const Condition& condition : conditions) {

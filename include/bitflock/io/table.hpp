@@ -67,8 +67,10 @@ struct Annotation {
   bool lacks(std::size_t sample) const { return declared ? values[sample].empty() : is_missing_label(values[sample]); }
 
   Places lacking() const {
-    Places samples = first_indices(values.size());
-    std::erase_if(samples, [&](std::size_t sample) { return !lacks(sample); });
+    Places samples;
+    for (std::size_t sample = 0; sample < values.size(); ++sample) {
+      if (lacks(sample)) samples.push_back(sample);
+    }
     return samples;
   }
 
