@@ -2,10 +2,10 @@
 #include <sys/resource.h>
 
 #include <cstdio>
-#include <ctime>
 #include <fstream>
 #include <string>
 
+#include "../support/clock.hpp"
 #include "bitflock/io.hpp"
 
 namespace {
@@ -29,8 +29,8 @@ int main(int argc, char** argv) {
     std::fputs("usage: bench_read FILE\n", stderr);
     return 2;
   }
-  const std::clock_t start = std::clock();
+  const double start = bench::cpu_seconds();
   const bitflock::Dataset data = bitflock::read_dataset(argv[1]);
-  const double seconds = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+  const double seconds = bench::cpu_seconds() - start;
   std::printf("%.6f %.0f %zu %zu %.17g\n", seconds, peak_bytes(), data.samples(), data.features(), data.x().sum());
 }

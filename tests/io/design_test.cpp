@@ -102,7 +102,9 @@ TEST_CASE("a survival time beside its status is no feature") {
       CHECK(inspect(with_column(heading, measured, label)).data.feature_names() == two_genes);
     }
   }
-  CHECK(inspect(with_column("time", measured)).data.features() == 3);
+  for (const char* heading : {"time", "month", "freetime", "OS"})
+    CHECK(inspect(with_column(heading, measured)).data.features() == 3);
+  CHECK(inspect(with_column("OS_months", measured)).data.features() == 2);
   CHECK(inspect(replaced(with_column("time", measured), ",B,", ",dead,")).data.features() == 2);
   CHECK(test::read("time,event,g1\n5,0,1.5\n9,0,2\n2,1,9\n3,1,8\n") == "g1 | 0 1.5 | 0 2 | 1 9 | 1 8");
 }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "bitflock/data/dataset.hpp"
+#include "bitflock/io/body.hpp"
 #include "bitflock/io/column_checks.hpp"
 #include "bitflock/io/grid.hpp"
 #include "bitflock/io/heading.hpp"
@@ -20,17 +21,6 @@
 
 namespace bitflock::detail {
 
-// Marks the names that the options exclude or give a use.
-inline std::vector<bool> mark_given(const Strings& names, const ReadOptions& options) {
-  std::vector<bool> given(names.size());
-  Strings wanted = named_annotations(options);
-  wanted.insert(wanted.end(), options.exclude.begin(), options.exclude.end());
-  for (const std::string& name : wanted) {
-    for (const std::size_t place : find_name(names, name)) given[place] = true;
-  }
-  return given;
-}
-
 class DelimitedReader {
  public:
   // `sheet` has the ids of the table's sample sheet, or is null. With `all_text`, every cell keeps its spelling.
@@ -41,9 +31,9 @@ class DelimitedReader {
         top_(read_table_top(lines, options, sheet, all_text)),
         names_(column_names(top_)),
         given_(mark_given(names_, options)),
-        grid_(read_body(all_text)),
+        grid_(read_body(lines, top_, names_, options, all_text)),
         roles_(grid_, names_, options, sheet) {
-    table_.format = "table with " + separator_name();
+    table_.format = "table with " + separator_name(top_);
     if (top_.follows_title) table_.notes.push_back("the text above line " + std::to_string(top_.line) + " was skipped");
     if (roles_.rows().size() < grid_.rows()) {
       table_.notes.push_back("the summary row on line " + std::to_string(grid_.line(grid_.rows() - 1)) +
@@ -85,57 +75,6 @@ class DelimitedReader {
   }
 
  private:
-  // Columns without a header go by their numbers.
-  static Strings column_names(const TableTop& top) {
-    Strings names = top.names;
-    while (names.size() < top.columns) names.push_back(std::to_string(names.size() + 1));
-    return names;
-  }
-
-  std::string separator_name() const {
-    if (top_.columns == 1) return "one column";
-    switch (top_.dialect.separator) {
-      case ',':
-        return "commas";
-      case ';':
-        return "semicolons";
-      case '\t':
-        return "tabs";
-      case '|':
-        return "bars";
-      default:
-        return "spaces";
-    }
-  }
-
-  // Below a header of several rows, pandas gives the heading of the rows' names a row of its own.
-  bool names_the_index(const Line& line) const {
-    const Strings cells = split_unpadded(line.text, top_.dialect);
-    return top_.columns > 2 && cells.size() == 1 && names_an_id(heading_kind(cells[0]));
-  }
-
-  Grid read_body(bool all_text) {
-    Grid grid(lines_, top_.columns, top_.names);
-    const Strings picked =
-        options_.columns.empty() ? Strings{} : picked_samples(names_, options_.columns, lines_.name());
-    for (std::size_t column = 0; column < top_.columns; ++column) {
-      const bool outer = top_.names.empty() ? column == 0 || column + 1 == top_.columns : column == 0;
-      const Heading kind = heading_kind(names_[column]);
-      if (outer || kind != Heading::other) grid.keep_spelling(column);
-      const bool no_feature = given_[column] || kind == Heading::label || (column == 0 && names_an_id(kind));
-      const bool unpicked = !picked.empty() && picked[column].empty();
-      if (all_text || no_feature || unpicked) grid.keep_as_text(column);
-    }
-    while (const std::optional<Line> line = lines_.next()) {
-      const bool remark =
-          line->text.starts_with("#q2:") ||  // QIIME 2's types
-          (line->text.starts_with('#') && split_unpadded(line->text, top_.dialect).size() < top_.columns);
-      if (!remark && !(grid.rows() < 4 && names_the_index(*line))) grid.add(*line, top_.dialect);
-    }
-    if (grid.rows() == 0) lines_.fail(top_.line, "there are no rows of data below this header");
-    return grid;
-  }
-
   void annotate_column(std::size_t column, Annotation::Kind kind = Annotation::Kind::fact) {
     Annotation annotation{names_[column], grid_.column_text(column, roles_.rows()), kind};
     annotation.lines = gather(grid_.line_numbers(), roles_.rows());

@@ -147,7 +147,7 @@ class Roles {
   // Whether every cell gives the number of columns to its right, as mothur's numOtus does.
   bool counts_later_columns(std::size_t column) const {
     const auto later = static_cast<double>(grid_.columns() - column - 1);
-    return later > 1 && column < 8 &&
+    return later > 1 && column < 8 && !is_feature_name(names_[column]) &&
            std::all_of(
                value_rows_.begin(), value_rows_.end(),
                [&](std::size_t row) { return grid_.number(row, column) == later; });

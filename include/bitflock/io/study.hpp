@@ -50,10 +50,11 @@ inline constexpr std::array<StudyPhrase, 6> study_phrases{{
      "status event events outcome vital death dead died deceased censor censored censoring cens relapse recurrence "
      "progression fustat",
      "os pfs dfs rfs dss efs dmfs survival surv overall disease free specific indicator"},
-    {StudyRole::time, "time times days day weeks months years duration os pfs dfs rfs dss dmfs pfi dfi", ""},
-    {StudyRole::survival_time, "time times days day weeks months month years yrs survival surv futime follow followup",
-     "os pfs dfs rfs dss efs dmfs pfi dfi overall disease free specific up fu last contact to of in event death "
-     "relapse recurrence progression metastasis"},
+    {StudyRole::survival_time,
+     "survival surv futime follow followup os pfs dfs rfs dss efs dmfs pfi dfi event death relapse recurrence "
+     "progression",
+     "time times days day weeks months month years yrs overall disease free specific up fu last to of in"},
+    {StudyRole::time, "time times days day weeks months month years yrs duration", "in of to last contact metastasis"},
 }};
 
 // A heading's words in lower case, without numbers: "run" and "order" for RunOrder, RUNORDER and "run order 2". Empty
@@ -93,9 +94,9 @@ inline Strings study_words(std::string_view heading) {
 inline StudyRole study_role(std::string_view heading) {
   if (heading.size() > 40 || std::count_if(heading.begin(), heading.end(), is_digit) > 2) return StudyRole::none;
   const Strings words = study_words(heading);
-  // OS9 and SET2 are genes, and time1 is a point of a series, while batch2 marks one batch.
+  // OS9, SET2 and EFS are genes, and time1 is a point of a series, while batch2 marks one batch.
   if (words.size() == 1 && has_digit(heading) && !among(words[0], "batch plate")) return StudyRole::none;
-  if (words.size() == 1 && among(words[0], "id no nr num number")) return StudyRole::none;
+  if (words.size() == 1 && among(words[0], "id no nr num number efs")) return StudyRole::none;
   for (const StudyPhrase& phrase : study_phrases) {
     std::size_t keys = 0;
     std::size_t fillers = 0;
@@ -103,7 +104,9 @@ inline StudyRole study_role(std::string_view heading) {
       keys += among(word, phrase.keys) ? 1 : 0;
       fillers += among(word, phrase.fillers) ? 1 : 0;
     }
-    if (keys > 0 && keys + fillers == words.size()) return phrase.role;
+    if (keys == 0 || keys + fillers < words.size()) continue;
+    const bool abbreviation = phrase.role == StudyRole::survival_time && heading.size() <= 4;
+    return abbreviation ? StudyRole::time : phrase.role;
   }
   return StudyRole::none;
 }
