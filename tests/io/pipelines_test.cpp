@@ -169,6 +169,8 @@ TEST_CASE("Orange's and PLINK's declarations give each column its role") {
   const bf::Dataset families = inspect(raw).data;
   CHECK((families.samples() == 8 && families.features() == 1 && families.group_names().size() == 4));
   CHECK_ERROR("first six headings", inspect(replaced(raw, "FID ", "FID\xC2\xA0")));
+  CHECK(test::read("gene,s1,s2,s3\ng1,1,2,3\n", {.label = "6"}, "f s3 0 0 1 2\nf s2 0 0 2 -9\nf s1 0 0 1 1\n") ==
+        "g1 | 1 1 | 2 3");
   CHECK(families.sample_name(3) == "1_1");
 }
 

@@ -116,6 +116,9 @@ inline Table read_sheet(const std::filesystem::path& path, ReadOptions options) 
   Table sheet =
       format == Format::delimited ? read_delimited_sheet(lines, options) : read_format(format, lines, options, nullptr);
   sheet.file = lines.name();
+  for (Annotation& column : sheet.annotations) {
+    if (!column.declared && has_plink_codes(column.values)) blank_plink_codes(column.values);
+  }
   // A matrix that serves as a sheet has its ids in its header.
   if (sheet.samples_in == SamplesIn::columns && !sheet.sample_names.empty())
     sheet.annotations.insert(sheet.annotations.begin(), {"id", sheet.sample_names, Annotation::Kind::identifier});

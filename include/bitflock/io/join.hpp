@@ -15,7 +15,7 @@
 
 namespace bitflock::detail {
 
-// The sheet's rows for each sample: by the two columns whose values match best, and by position only if one side has
+// The sheet's row for each sample: by the two columns whose values match best, and by position only if one side has
 // nothing that could be an id.
 class Join {
  public:
@@ -45,7 +45,7 @@ class Join {
       throw DataError(sheet.file + ": the file has " + std::to_string(sheet.samples()) + " entries, but " + table.file +
                       " has " + counted(table.samples(), "sample") + ", and there are no ids to join them by");
     }
-    for (std::size_t row = 0; row < sheet.samples(); ++row) rows_.push_back({row});
+    for (std::size_t row = 0; row < sheet.samples(); ++row) rows_.emplace_back(row);
   }
 
   // The place among the sheet's annotations of the ids that matched; none for a join by position.
@@ -54,24 +54,23 @@ class Join {
   // The samples that the sheet lacks.
   Places unmatched() const {
     Places samples = first_indices(rows_.size());
-    std::erase_if(samples, [&](std::size_t sample) { return !rows_[sample].empty(); });
+    std::erase_if(samples, [&](std::size_t sample) { return rows_[sample].has_value(); });
     return samples;
   }
 
   // Gives the sheet one row for each matched sample, in the samples' order.
   void align(Table& sheet) const {
-    Places kept;
-    for (const Places& rows : rows_) {
-      if (rows.empty()) continue;
-      kept.push_back(rows[0]);
-      for (Annotation& column : sheet.annotations) {
-        for (std::size_t i = 1; i < rows.size() && column.fault.empty(); ++i) {
-          if (column.values[rows[i]] == column.values[rows[0]]) continue;
-          column.fault = column.place_of(rows[i], sheet.file) + ": the id " + in_quotes(sheet_ids_[rows[0]]) +
-                         " is repeated, with both " + in_quotes(column.values[rows[0]]) + " and " +
-                         in_quotes(column.values[rows[i]]);
-        }
+    for (Annotation& column : sheet.annotations) {
+      for (const auto& [first, other] : repeats_) {
+        if (!column.fault.empty() || column.values[first] == column.values[other]) continue;
+        column.fault = column.place_of(other, sheet.file) + ": the id " + in_quotes(sheet_ids_[first]) +
+                       " is repeated, with both " + in_quotes(column.values[first]) + " and " +
+                       in_quotes(column.values[other]);
       }
+    }
+    Places kept;
+    for (const std::optional<std::size_t>& row : rows_) {
+      if (row) kept.push_back(*row);
     }
     sheet.keep_samples(kept);
   }
@@ -96,21 +95,32 @@ class Join {
         chosen = ids;
         key_ = key - sheet.annotations.data();
         sheet_ids_ = key->values;
-        rows_.assign(samples, {});
-        const bool same_list = ids->values == key->values;  // which pairs up row by row, even where an id repeats
-        for (std::size_t i = 0; i < samples; ++i) {
-          if (match.rows[i] != nullptr) rows_[i] = same_list ? Places{i} : *match.rows[i];
-        }
+        take_rows(match, ids->values == key->values);
       }
     }
     return chosen;
+  }
+
+  // Two equal lists of ids pair up row by row, even where an id repeats.
+  void take_rows(const IdMatch& match, bool equal_lists) {
+    rows_.assign(match.rows.size(), std::nullopt);
+    repeats_.clear();
+    std::vector<bool> seen(sheet_ids_.size());
+    for (std::size_t sample = 0; sample < rows_.size(); ++sample) {
+      if (match.rows[sample] == nullptr) continue;
+      const Places& rows = *match.rows[sample];
+      rows_[sample] = equal_lists ? sample : rows[0];
+      if (equal_lists || seen[rows[0]]) continue;
+      seen[rows[0]] = true;
+      for (std::size_t i = 1; i < rows.size(); ++i) repeats_.emplace_back(rows[0], rows[i]);
+    }
   }
 
   // Different headings that hold one id are kinds of measurement, such as "libA area" and "libA height".
   void require_one_column_each(const Strings& headings, const std::string& file) const {
     std::vector<Strings> by_row(sheet_ids_.size());
     for (std::size_t i = 0; i < headings.size(); ++i) {
-      if (!rows_[i].empty()) by_row[rows_[i][0]].push_back(headings[i]);
+      if (rows_[i]) by_row[*rows_[i]].push_back(headings[i]);
     }
     for (std::size_t row = 0; row < by_row.size(); ++row) {
       const Strings kinds = distinct_values(by_row[row]);
@@ -122,7 +132,8 @@ class Join {
 
   std::optional<std::size_t> key_;
   Strings sheet_ids_;
-  std::vector<Places> rows_;  // for each sample; several if the sheet repeats its id
+  std::vector<std::optional<std::size_t>> rows_;              // the sheet's row for each sample
+  std::vector<std::pair<std::size_t, std::size_t>> repeats_;  // one of those rows, and another with the same id
 };
 
 }  // namespace bitflock::detail

@@ -130,6 +130,7 @@ class Lines {
   std::size_t record_end(std::size_t end) {
     constexpr std::size_t longest_field = std::size_t{16} << 20;
     const auto separates = [](char c) { return c == ',' || c == ';' || c == '\t' || c == '|'; };
+    const std::size_t first_tab = unread().substr(0, end).find('\t');
     bool at_field_start = true;
     for (std::size_t i = 0; i < end; ++i) {
       const char c = unread()[i];
@@ -139,7 +140,7 @@ class Lines {
       }
       const std::size_t open = i;
       std::size_t stop = end;
-      const bool in_csv = open > 0 && unread().substr(0, open).find('\t') == std::string_view::npos;
+      const bool in_csv = open > 0 && open < first_tab;
       bool has_tab = false;
       for (++i;; ++i) {
         if (i == stop) {

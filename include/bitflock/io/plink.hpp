@@ -21,6 +21,21 @@ inline bool is_plink_start(std::string_view line) {
   return at != std::string_view::npos;
 }
 
+// In PLINK's phenotypes -9 is missing, and so is 0 where 1 and 2 stand for control and case.
+inline void blank_plink_codes(Strings& phenotypes) {
+  const bool has_cases = std::count(phenotypes.begin(), phenotypes.end(), "2") > 0;
+  for (std::string& phenotype : phenotypes) {
+    if (phenotype == "-9" || (phenotype == "0" && has_cases)) phenotype.clear();
+  }
+}
+
+// Whether a sheet's column holds PLINK's codes with its -9, as in a .fam or phenotype file.
+inline bool has_plink_codes(const Strings& values) {
+  const Strings levels = distinct_values(values, 5);
+  return levels.size() > 2 && !find_name(levels, "-9").empty() &&
+         std::all_of(levels.begin(), levels.end(), [](const std::string& level) { return among(level, "-9 0 1 2"); });
+}
+
 inline Table read_plink(Lines& lines) {
   enum Column : std::size_t { family, individual, father, mother, sex, phenotype, first_variant };
   const Dialect dialect = find_dialect(lines.preview());
@@ -42,12 +57,7 @@ inline Table read_plink(Lines& lines) {
   table.annotations[individual].kind = Annotation::Kind::identifier;
   table.annotations[phenotype].kind = Annotation::Kind::label;
 
-  // -9 is missing, and so is 0 where 1 and 2 stand for control and case.
-  Strings& labels = table.annotations[phenotype].values;
-  const bool has_cases = std::find(labels.begin(), labels.end(), "2") != labels.end();
-  for (std::string& label : labels) {
-    if (label == "-9" || (label == "0" && has_cases)) label.clear();
-  }
+  blank_plink_codes(table.annotations[phenotype].values);
   // An individual's id need only be unique within the family. A few large "families" are populations.
   const Strings& families = table.annotations[family].values;
   if (looks_like_repeated_ids(families)) table.annotations[family].kind = Annotation::Kind::group;
