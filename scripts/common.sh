@@ -62,6 +62,7 @@ provide() {
       CLI11) packages+=(libcli11-dev) ;;
       nlohmann_json) packages+=(nlohmann-json3-dev) ;;
       ZLIB) packages+=(zlib1g-dev) ;;
+      OpenSSL) packages+=(libssl-dev) ;;
       *) packages+=("$name") ;;
     esac
   done

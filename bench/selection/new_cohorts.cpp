@@ -2,6 +2,7 @@
 //   bench_new_cohorts [SPLITS]    on each table in the folders microarray and wide below BITFLOCK_DATA
 // Each table is split in half at random, and a default model of one half is given the other.
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
@@ -41,6 +42,20 @@ struct Tally {
     without_call += count.value_or(0);
   }
 };
+
+// Balanced accuracy on a cohort as it is, and aligned after each feature got a gain and an offset, or was
+// exponentiated.
+Eigen::Array3d aligned_scores(const bf::Model& model, const bf::Dataset& data) {
+  const auto score = [&](const Eigen::ArrayXXd& x, bool align) {
+    const bf::Dataset cohort = data.with_values(x.matrix());
+    return 100 * bf::assess(model.predict_in_full(cohort, {.align = align}), cohort.labels(), cohort).balanced_accuracy;
+  };
+  Eigen::ArrayXXd rescaled = data.x().array();
+  bf::Stream stream{1};
+  for (auto column : rescaled.colwise()) column = (column * std::exp(stream.normal())) + (100 * stream.normal());
+  const Eigen::ArrayXXd z = bf::FittedTransform{data.x(), bf::Transform::z_score}(data.x()).array();
+  return {score(data.x().array(), false), score(rescaled, true), score(z.exp(), true)};
+}
 
 struct Tallies {
   Tally halves, one_class, doubled_and_raised, z_scores, zeros;
@@ -90,6 +105,8 @@ int main(int argc, char** argv) {
 
   std::printf("%-24s no call\trefused: halves, one class, rescaled, z-scores, zeros\n", "");
   Tallies all;
+  Eigen::Array3d aligned = Eigen::Array3d::Zero();
+  double cohorts_aligned = 0;
   for (const fs::path& path : tables) {
     const bf::Dataset data = bf::read_dataset(path);
     Tallies own;
@@ -99,8 +116,15 @@ int main(int argc, char** argv) {
       const bf::Model model =
           bf::select_features(data.rows(split.train), {.fold_count = 2, .repeats = 1, .baselines = false}).model;
       for (Tallies* tallies : {&own, &all}) tallies->add(model, data.rows(split.test));
+      if (path.parent_path().filename() != "microarray" || path.stem() == "leukemia3") continue;
+      aligned += aligned_scores(model, data.rows(split.test));
+      cohorts_aligned += 1;
     }
     own.print(path.stem().string());
   }
   all.print("all");
+  aligned /= cohorts_aligned;
+  std::printf(
+      "\nbalanced accuracy on the suite: untouched %.1f; aligned after rescaling %.1f, after exponentiating %.1f\n",
+      aligned[0], aligned[1], aligned[2]);
 }

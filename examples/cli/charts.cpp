@@ -11,7 +11,7 @@ namespace cli {
 namespace {
 
 constexpr double page_width = 860;
-constexpr double label_width = 190;
+constexpr double label_width = 240;
 // Okabe and Ito's colours, which colour-blind readers can tell apart.
 constexpr std::array<const char*, 6> palette{"#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"};
 
@@ -26,8 +26,11 @@ class Svg {
     text_.append(colour) += "'/>";
   }
 
-  void line(const std::vector<std::array<double, 2>>& points, std::string_view colour, double width = 1) {
-    text_ += "<polyline fill='none' stroke-linecap='round' stroke-width='" + number(width) + "' stroke='";
+  void line(const std::vector<std::array<double, 2>>& points, std::string_view colour, double width = 1,
+            std::string_view dashes = "none") {
+    text_ += "<polyline fill='none' stroke-linecap='round' stroke-linejoin='round' stroke-width='" + number(width) +
+             "' stroke-dasharray='";
+    text_.append(dashes) += "' stroke='";
     text_.append(colour) += "' points='";
     for (const auto& [x, y] : points) text_ += number(x) + "," + number(y) + " ";
     text_ += "'/>";
@@ -38,11 +41,17 @@ class Svg {
     text_ += "<text x='" + number(x) + "' y='" + number(y + 4) + "' text-anchor='";
     text_.append(anchor) += "'>";
     if (text.size() > room) {
-      text_ += html_text(shortened(text, room)) + "<title>" + html_text(text) + "</title>";
+      text_ += html_text(shortened(text, room, room / 3)) + "<title>" + html_text(text) + "</title>";
     } else {
       text_ += html_text(text);
     }
     text_ += "</text>";
+  }
+
+  // Reads upwards.
+  void upright_label(double x, double y, std::string_view text) {
+    text_ += "<text text-anchor='middle' transform='translate(" + number(x) + " " + number(y) + ") rotate(-90)'>" +
+             html_text(text) + "</text>";
   }
 
   std::string finish() const { return text_ + "</svg>\n"; }
@@ -152,6 +161,57 @@ std::string line_chart(const std::vector<Curve>& curves, std::string_view x_titl
     const double y = 16 + (20 * static_cast<double>(k));
     svg.box(736, y - 2, 16, 4, colour);
     svg.label(758, y, curves[k].label);
+  }
+  return svg.finish();
+}
+
+std::string square_charts(const std::vector<Square>& squares) {
+  constexpr double side = 220;
+  constexpr double top = 24;
+  constexpr double pitch = page_width / 3;
+  constexpr std::array<const char*, 3> dashes{"none", "7 5", "1 4"};  // for the curves beyond the palette
+  const auto y_of = [](double y) { return top + (side * (1 - y)); };
+  const auto draw = [&](Svg& svg, std::size_t k, const std::vector<std::array<double, 2>>& points, double width) {
+    svg.line(points, palette[k % palette.size()], width, dashes[k / palette.size() % dashes.size()]);
+  };
+  const std::vector<Curve>& legend = squares.front().curves;
+  const auto legend_y = [&](std::size_t k) { return y_of(0) + 58 + (18 * std::floor(static_cast<double>(k) / 3)); };
+  Svg svg{legend_y(legend.size() - 1) + 12};
+  double left = 50;
+  for (const Square& square : squares) {
+    const auto x_of = [&](double x) { return left + (side * x); };
+    for (const double tick : {0.0, 0.5, 1.0}) {
+      svg.line({{x_of(0), y_of(tick)}, {x_of(1), y_of(tick)}}, "#ddd");
+      svg.line({{x_of(tick), y_of(0)}, {x_of(tick), y_of(1)}}, "#ddd");
+      svg.label(x_of(0) - 6, y_of(tick), significant(tick, 1), "end");
+      svg.label(x_of(tick), y_of(0) + 12, significant(tick, 1), "middle");
+    }
+    if (square.diagonal) svg.line({{x_of(0), y_of(0)}, {x_of(1), y_of(1)}}, "#bbb");
+    svg.label(x_of(0.5), 8, square.title, "middle");
+    svg.label(x_of(0.5), y_of(0) + 30, square.x_title, "middle");
+    svg.upright_label(left - 34, y_of(0.5), square.y_title);
+    const bool pooled = square.curves.size() < legend.size();
+    for (std::size_t k = 0; k < square.curves.size(); ++k) {
+      const Curve& curve = square.curves[k];
+      std::vector<std::array<double, 2>> points;
+      for (std::size_t i = 0; i < curve.x.size(); ++i) {
+        const std::array point{x_of(curve.x[i]), y_of(curve.y[i])};
+        const bool visible =
+            points.empty() || std::hypot(point[0] - points.back()[0], point[1] - points.back()[1]) > 0.5;
+        if (visible) points.push_back(point);
+        if (!curve.weights.empty())
+          svg.line({point, point}, pooled ? "#222" : palette[k % palette.size()],
+                   3 + (14 * std::sqrt(curve.weights[i])));
+      }
+      if (pooled) svg.line(points, "#222");
+      if (!pooled) draw(svg, k, points, legend.size() > 3 || !curve.weights.empty() ? 1.2 : 2);
+    }
+    left += pitch;
+  }
+  for (std::size_t k = 0; k < legend.size(); ++k) {
+    const double x = 50 + (pitch * static_cast<double>(k % 3));
+    draw(svg, k, {{x, legend_y(k)}, {x + 24, legend_y(k)}}, 2);
+    svg.label(x + 30, legend_y(k), legend[k].label);
   }
   return svg.finish();
 }

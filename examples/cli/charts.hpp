@@ -26,10 +26,28 @@ std::string bar_chart(const std::vector<Bar>& bars);
 struct Curve {
   std::string label;
   std::vector<double> x{};
-  std::vector<double> y{};  // points that are not finite are left out
+  std::vector<double> y{};        // points that are not finite are left out
+  std::vector<double> weights{};  // in a Square, the points get dots with these shares of the area
+
+  void add(double across, double up) {
+    x.push_back(across);
+    y.push_back(up);
+  }
 };
 
 std::string line_chart(const std::vector<Curve>& curves, std::string_view x_title);
+
+// A chart with both axes from 0 to 1.
+struct Square {
+  std::string title;
+  std::string x_title;
+  std::string y_title;
+  bool diagonal = false;
+  std::vector<Curve> curves{};
+};
+
+// Three side by side, over one legend. Each has the first one's curves, or one for them all.
+std::string square_charts(const std::vector<Square>& squares);
 
 struct Band {
   std::string label;

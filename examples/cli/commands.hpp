@@ -3,11 +3,13 @@
 #pragma once
 
 #include <CLI/CLI.hpp>
+#include <string>
 
 namespace cli {
 
-void add_select(CLI::App& app);
-void add_predict(CLI::App& app);
+// `command_line` is for the reports.
+void add_select(CLI::App& app, const std::string& command_line);
+void add_predict(CLI::App& app, const std::string& command_line);
 void add_compare(CLI::App& app);
 void add_inspect(CLI::App& app);
 

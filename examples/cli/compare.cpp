@@ -93,8 +93,6 @@ Json comparison_json(const bf::Comparison& comparison, const bf::CompareOptions&
   return json;
 }
 
-std::string p_text(double p) { return p < 0.001 ? "p < 0.001" : "p = " + fixed(p, 3); }
-
 std::string test_text(const bf::MeanTest& test, const std::string& first, const std::string& second) {
   const std::string gap = (test.difference > 0 ? "+" : "") + fixed(100 * test.difference, 1);
   const std::string doubt = test.p ? " +- " + fixed(100 * test.margin, 1) + " points, " + p_text(*test.p) : " points";
@@ -155,7 +153,7 @@ struct CompareCommand {
     }
 
     const bf::Dataset data = data_options.read_for_training().data;
-    const bf::SelectOptions shared = selection_options.resolve(data);
+    const bf::SelectOptions shared = selection_options.resolve(data, data_options.by_batch());
     bf::CompareOptions options{.trials = trials,
                                .folds = shared.folds,
                                .fold_count = shared.fold_count,
@@ -164,7 +162,7 @@ struct CompareCommand {
                                .progress = shared.progress};
     if (shared.evaluations) options.evaluations = *shared.evaluations;
     if (metric == "accuracy") options.metric = bf::Metric::accuracy;
-    if (repeats_given)
+    if (repeats_given && options.folds.empty())
       options.folds = bf::repeated_folds(data, shared.fold_count, std::min(shared.repeats, trials), shared.seed);
     std::vector<bf::Contender> contenders;
     contenders.reserve(methods.size());

@@ -13,6 +13,7 @@
 #include "bitflock/io/text.hpp"
 #include "commands.hpp"
 #include "data_options.hpp"
+#include "inspect_model.hpp"
 #include "output.hpp"
 
 namespace cli {
@@ -162,6 +163,7 @@ struct Inspect {
 
   void run() const {
     check_outputs({json.path()}, data.inputs());
+    if (is_model_file(data.path())) return inspect_model(data.path(), json);
     const bf::Reading reading = data.inspect();
     for (const std::string& text : reading.notes) note(data.path() + ": " + text);
     const Survey survey = survey_of(reading.data);
@@ -173,8 +175,7 @@ struct Inspect {
 }  // namespace
 
 void add_inspect(CLI::App& app) {
-  CLI::App& command =
-      *app.add_subcommand("inspect", "Show how a data file is understood: its shape, classes and flaws");
+  CLI::App& command = *app.add_subcommand("inspect", "Show how a data file is understood, or what a saved model holds");
   const auto inspect = std::make_shared<Inspect>();
   inspect->data.add_to(command);
   inspect->data.add_group_to(command);
@@ -187,7 +188,8 @@ Examples:
   bitflock inspect data.csv
   bitflock inspect expression.gct --labels classes.cls
   bitflock inspect counts.tsv.gz --labels samples.csv --label condition
-  bitflock inspect patients.csv --exclude age,weight --json -)");
+  bitflock inspect patients.csv --exclude age,weight --json -
+  bitflock inspect panel.model)");
   command.callback([inspect] { inspect->run(); });
 }
 

@@ -1,4 +1,5 @@
 // The bitflock program: its commands, and its exit statuses.
+#include <algorithm>
 #include <exception>
 #include <iostream>
 #include <new>
@@ -7,6 +8,7 @@
 
 #include "commands.hpp"
 #include "output.hpp"
+#include "provenance.hpp"
 
 namespace {
 
@@ -20,6 +22,7 @@ constexpr const char* guide = R"(Getting started:
   bitflock inspect data.csv                          check how the file is understood
   bitflock select data.csv --max-features 10 --model panel.model
                                                      choose a panel and estimate its accuracy
+  bitflock inspect panel.model                       see what the model is
   bitflock predict panel.model new.csv               classify new samples
 
 DATA is a table (CSV, TSV or the like, with samples in rows or in columns), or a GCT, RES, ARFF, LIBSVM or
@@ -47,8 +50,9 @@ ExitStatus run(int argc, char** argv) {
   CLI::App app{introduction, "bitflock"};
   app.set_version_flag("--version", "bitflock " BITFLOCK_VERSION);
   app.require_subcommand(0, 1);
-  cli::add_select(app);
-  cli::add_predict(app);
+  const std::string command_line = cli::command_line({argv + std::min(argc, 1), argv + argc});
+  cli::add_select(app, command_line);
+  cli::add_predict(app, command_line);
   cli::add_compare(app);
   cli::add_inspect(app);
   refuse_empty_values(app);

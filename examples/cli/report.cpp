@@ -1,52 +1,16 @@
-// The results of select as one HTML page, with no script and nothing to fetch.
+// The results of select as one HTML page.
 #include <algorithm>
 #include <numeric>
-#include <sstream>
 
 #include "bitflock/data/thinning.hpp"
 #include "charts.hpp"
 #include "findings.hpp"
+#include "page.hpp"
 
 namespace cli {
 namespace {
 
 namespace bf = bitflock;
-
-constexpr const char* page_head = R"(<!DOCTYPE html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<style>
-body { font: 15px/1.5 system-ui, sans-serif; color: #1b1f23; background: #fff; max-width: 860px; margin: 2em auto; padding: 0 1em; }
-h1 { font-size: 1.6em; } h2 { font-size: 1.2em; margin-top: 2em; border-bottom: 1px solid #ddd; }
-h1, p, td { overflow-wrap: anywhere; } p { white-space: pre-line; }
-.note { background: #fff6dd; padding: .4em .8em; } .table { overflow-x: auto; margin: 1em 0; }
-table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
-th, td { padding: .2em .8em; text-align: right; border-bottom: 1px solid #e8e8e8; } tr > :first-child { text-align: left; }
-svg { width: 100%; font-size: 12px; break-inside: avoid; } rect { shape-rendering: crispEdges; }
-</style>
-)";
-
-std::string element(const std::string& tag, std::string_view text) {
-  return "<" + tag + ">" + html_text(text) + "</" + tag + ">\n";
-}
-
-// Keeps the text's line breaks.
-std::string paragraph(const std::string& text) {
-  std::string html = "<p>";
-  std::istringstream lines{text};
-  for (std::string line; std::getline(lines, line);) html += html_text(line) + "\n";
-  return html + "</p>\n";
-}
-
-std::string html_table(const Rows& rows) {
-  std::string html = "<div class='table'><table>";
-  for (const auto& row : rows) {
-    html += "<tr>";
-    for (const std::string& cell : row) html += element(&row == &rows.front() ? "th" : "td", cell);
-  }
-  return html + "</table></div>\n";
-}
 
 std::string held_out_section(const Findings& findings) {
   std::vector<Bar> bars;
@@ -56,8 +20,8 @@ std::string held_out_section(const Findings& findings) {
   return element("h2", "Held-out results") +
          element("p", findings.testing_sentence() + " Bars show balanced accuracy, and lines its 95% interval.") +
          bar_chart(bars) + html_table(findings.held_out_rows()) +
-         html_table(class_rows(findings.selection.held_out, findings.data.class_names())) +
-         paragraph(findings.trust_sentence());
+         (findings.by_batch ? html_table(findings.batch_rows()) : "") + paragraph(findings.trust_sentence()) +
+         figures_sections(findings.figures());
 }
 
 std::string size_section(const Findings& findings) {
@@ -97,16 +61,17 @@ std::string heat_map_section(const Findings& findings) {
   for (std::size_t c = 0; c < counts.size(); ++c) bands.push_back({data.class_names()[c], counts[c]});
 
   // Features that are highest in the same class stand together.
-  const std::vector<std::size_t> highest = findings.highest_classes();
-  std::vector<std::size_t> order = indices_below(std::min(highest.size(), most_features));
-  std::sort(order.begin(), order.end(),
-            [&](std::size_t a, std::size_t b) { return std::pair{highest[a], a} < std::pair{highest[b], b}; });
+  const std::vector<bf::FeatureEffect>& effects = findings.selection.effects;
+  std::vector<std::size_t> order = indices_below(std::min(effects.size(), most_features));
+  std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
+    return std::pair{effects[a].highest_in, a} < std::pair{effects[b].highest_in, b};
+  });
   std::vector<std::string> names;
   names.reserve(order.size());
   for (const std::size_t k : order) names.push_back(findings.feature_label(findings.selection.features[k]));
 
   std::string caption = "A column for each sample, by class. Red is above the feature's average, and blue below it.";
-  if (samples.size() < data.samples() || order.size() < highest.size()) {
+  if (samples.size() < data.samples() || order.size() < effects.size()) {
     caption +=
         " Shown are " + std::to_string(order.size()) + " features and " + std::to_string(samples.size()) + " samples.";
   }
@@ -135,14 +100,14 @@ std::string convergence_section(const bf::SearchTrace& search) {
 
 }  // namespace
 
-std::string Findings::report() const {
-  const std::string title = "Feature panel for " + source;
-  std::string html = page_head + element("title", title) + element("h1", title);
-  html += paragraph(printable(data_sentence()) + "\n" + settings_sentence());
-  for (const std::string& text : selection.notes) html += "<p class='note'>Note: " + html_text(text) + ".</p>\n";
-  html += element("h2", "The panel") + html_table(panel_rows());
-  return html + held_out_section(*this) + size_section(*this) + frequency_section(*this) + heat_map_section(*this) +
-         convergence_section(selection.search) + "</html>\n";
+std::string Findings::report(const Provenance& provenance) const {
+  return page_top("Feature panel for " + source, finding(), selection.notes) + element("h2", "The panel") +
+         paragraph(
+             printable(data_sentence()) + "\n" + settings_sentence() +
+             "\nThe effect is the gap between the highest and the lowest class, in standard deviations. A close rival "
+             "is shown with its correlation, and could stand in for the feature.") +
+         html_table(panel_rows(), "panel") + held_out_section(*this) + size_section(*this) + frequency_section(*this) +
+         heat_map_section(*this) + convergence_section(selection.search) + provenance.html(methods()) + "</html>\n";
 }
 
 }  // namespace cli

@@ -18,9 +18,11 @@ constexpr const char* select_guide = R"(Reading the results:
   The held-out figures are the ones to report. The samples are split into folds, and every step, the choice of
   features included, is redone without the fold that tests it. Compare them with the baselines below them.
   "Chosen in folds" says how far to trust each feature: a rare one has equally good rivals, or is luck.
+  "Effect" is the gap between the highest and the lowest class, in standard deviations. A close rival, shown with its
+  correlation, could stand in for the feature.
 
 Methods:
-  auto               a multi-population swarm on a smooth measure of class separation
+  auto               a multi-population swarm on class separation, or on a nonlinear fit where that is clearly better
   mpso, bpso, random the textbook wrapper: that search over all features, on the SVM's cross-validated score
   ftest, rfe         the F-test's top features; recursive feature elimination
   cfs-pso, cfs-greedy, cfs-evolutionary, cfs-mrmr
@@ -31,6 +33,8 @@ Examples:
   bitflock select counts.tsv --labels samples.csv --label condition --group patient)";
 
 struct SelectCommand {
+  std::string command_line;
+  PositiveOption positive;
   DataOptions data_options;
   SelectionOptions selection_options;
   std::string method = "auto";
@@ -45,16 +49,23 @@ struct SelectCommand {
     inputs.push_back(selection_options.folds_path());
     check_outputs({json.path(), model_path, report_path}, inputs);
 
-    const bf::Dataset data = data_options.read_for_training().data;
-    bf::SelectOptions options = selection_options.resolve(data);
+    const bf::Reading reading = data_options.read_for_training();
+    const bf::Dataset& data = reading.data;
+    bf::SelectOptions options = selection_options.resolve(data, data_options.by_batch());
     options.method = bf::method_named(method);
     options.permutations = permutations;
     options.sizes = sizes;
+    const auto positive_class = positive.among(data.class_names());
     const bf::Selection selection = bf::select_features(data, options);
 
-    const Findings findings{std::filesystem::path(data_options.path()).filename().string(), data, options, selection};
+    const Findings findings{std::filesystem::path(data_options.path()).filename().string(),
+                            data,
+                            options,
+                            selection,
+                            positive_class,
+                            data_options.by_batch()};
     if (!model_path.empty()) write_output(model_path, selection.model.to_bytes());
-    if (!report_path.empty()) write_output(report_path, findings.report());
+    if (!report_path.empty()) write_output(report_path, findings.report({command_line, inputs, reading}));
     if (!json.path().empty()) json.write(findings.json());
     if (!json.takes_stdout() && model_path != "-" && report_path != "-") std::cout << findings.summary() << std::flush;
     for (const std::string& text : selection.notes) note(text);
@@ -63,12 +74,14 @@ struct SelectCommand {
 
 }  // namespace
 
-void add_select(CLI::App& app) {
+void add_select(CLI::App& app, const std::string& command_line) {
   const auto select = std::make_shared<SelectCommand>();
+  select->command_line = command_line;
   CLI::App& command = *app.add_subcommand("select", "Choose a panel of features, and measure it on held-out samples");
   command.add_option("--model", select->model_path, "Save the model, for bitflock predict")->type_name("FILE");
   command.add_option("--report", select->report_path, "Write the results as one HTML page")->type_name("FILE");
   select->json.add_to(command);
+  select->positive.add_to(command);
   select->selection_options.add_to(command);
   const std::vector<std::string> methods(bf::method_names.begin(), bf::method_names.end());
   command.add_option("--method", select->method, "How to choose them (auto); see below")

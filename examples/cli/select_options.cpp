@@ -83,6 +83,7 @@ void SelectionOptions::add_to(CLI::App& command) {
   add(group, "--repeats", "N", options_.repeats, "Times the folds are drawn (3)")
       ->transform(at_least(1))
       ->excludes(folds);
+  fold_options_ = {folds, command.get_option("--fold-count"), command.get_option("--repeats")};
 
   group = "The classifier";
   CLI::Option* counts = command.add_flag_callback(
@@ -105,8 +106,13 @@ void SelectionOptions::add_to(CLI::App& command) {
   add(group, "--threads", "N", options_.threads, "Threads to use (one for each core)")->transform(at_least(0));
 }
 
-bf::SelectOptions SelectionOptions::resolve(const bf::Dataset& data) const {
+bf::SelectOptions SelectionOptions::resolve(const bf::Dataset& data, bool by_batch) const {
   bf::SelectOptions options = options_;
+  for (const CLI::Option* option : fold_options_) {
+    if (by_batch && option->count() > 0)
+      throw std::invalid_argument("--batch makes the folds, so it excludes " + option->get_name());
+  }
+  if (by_batch) options.folds = {bf::batch_folds(data)};
   if (!folds_.empty()) {
     try {
       for (const auto& repeat : read_folds(folds_, data)) options.folds.emplace_back(repeat);

@@ -17,13 +17,15 @@ class SelectionOptions {
  public:
   void add_to(CLI::App& command);
 
-  // Reads the folds, finds the named features, and sets up a progress bar if standard error is a terminal.
-  [[nodiscard]] bitflock::SelectOptions resolve(const bitflock::Dataset& data) const;
+  // Reads the folds or makes them of the batches, finds the named features, and sets up a progress bar if standard
+  // error is a terminal.
+  [[nodiscard]] bitflock::SelectOptions resolve(const bitflock::Dataset& data, bool by_batch) const;
 
   [[nodiscard]] const std::string& folds_path() const { return folds_; }
 
  private:
   bitflock::SelectOptions options_;
+  std::vector<const CLI::Option*> fold_options_;
   std::string folds_;
   std::vector<std::string> required_;
   std::vector<std::string> forbidden_;

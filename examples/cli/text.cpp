@@ -27,15 +27,21 @@ std::vector<std::size_t> indices_below(std::size_t count) {
   return indices;
 }
 
+std::string p_text(double p) { return p < 0.001 ? "p < 0.001" : "p = " + fixed(p, 3); }
+
 std::string percent(double fraction, int decimals) { return fixed(100 * fraction, decimals) + "%"; }
 
-std::string shortened(std::string_view text, std::size_t bytes) {
+std::string shortened(std::string_view text, std::size_t bytes, std::size_t from_end) {
   if (text.size() <= bytes) return std::string(text);
-  while (bytes > 0 && (text[bytes] & 0xC0) == 0x80) --bytes;  // not inside a UTF-8 sequence
-  return std::string(text.substr(0, bytes)) + "…";
+  const auto inside_letter = [&](std::size_t at) { return at > 0 && at < text.size() && (text[at] & 0xC0) == 0x80; };
+  std::size_t head = bytes - from_end;
+  std::size_t tail = text.size() - from_end;
+  while (inside_letter(head)) --head;
+  while (inside_letter(tail)) ++tail;
+  return std::string(text.substr(0, head)).append("…").append(text.substr(tail));
 }
 
-std::string aligned(const Rows& rows) {
+std::string aligned(const Rows& rows, bool ragged) {
   const auto letters = [](const std::string& utf8) {
     return static_cast<std::size_t>(std::count_if(utf8.begin(), utf8.end(), [](char c) { return (c & 0xC0) != 0x80; }));
   };
@@ -47,36 +53,17 @@ std::string aligned(const Rows& rows) {
   for (const auto& row : rows) {
     for (std::size_t k = 0; k < row.size(); ++k) {
       const std::size_t padding = widths[k] - letters(row[k]);
-      text.append(k == 0 ? 2 : 2 + padding, ' ').append(printable(row[k])).append(k == 0 ? padding : 0, ' ');
+      const bool left = k == 0 || (ragged && k + 1 == widths.size());
+      text.append(left ? 2 : 2 + padding, ' ').append(printable(row[k])).append(left ? padding : 0, ' ');
     }
     text.erase(text.find_last_not_of(' ') + 1) += '\n';
   }
   return text;
 }
 
-Rows class_rows(const bitflock::Metrics& metrics, const std::vector<std::string>& classes) {
-  Rows rows{{"true class", "recall", "precision", "F1"}};
-  for (std::size_t c = 0; c < classes.size(); ++c) {
-    rows.front().push_back("called " + classes[c]);
-    const auto counts = metrics.confusion.row(static_cast<Eigen::Index>(c));
-    if (counts.sum() == 0) continue;
-    rows.push_back({classes[c], percent(metrics.recall[c]), percent(metrics.precision[c]), percent(metrics.f1[c])});
-    for (const int count : counts) rows.back().push_back(std::to_string(count));
-  }
-  return rows;
-}
-
-Json metrics_json(const bitflock::Metrics& metrics, const std::vector<std::string>& classes) {
-  Json json{
-      {"accuracy", metrics.accuracy}, {"balanced_accuracy", metrics.balanced_accuracy}, {"macro_f1", metrics.macro_f1}};
-  if (metrics.auc) json["auc"] = *metrics.auc;
-  for (std::size_t c = 0; c < classes.size(); ++c) {
-    json["classes"][classes[c]] = {
-        {"recall", metrics.recall[c]}, {"precision", metrics.precision[c]}, {"f1", metrics.f1[c]}};
-    const auto counts = metrics.confusion.row(static_cast<Eigen::Index>(c));
-    json["confusion"].push_back(std::vector<int>(counts.begin(), counts.end()));
-  }
-  return json;
+std::string labelled(const std::string& name, const std::string& description) {
+  constexpr std::size_t longest = 40;
+  return description.empty() || description == name ? name : name + " (" + shortened(description, longest) + ")";
 }
 
 }  // namespace cli

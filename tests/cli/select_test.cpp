@@ -23,10 +23,9 @@ TEST_CASE("equal runs give equal bytes on any number of threads") {
   const test::Workspace folder;
   folder.write("t.csv", test::small_table);
   for (const std::string n : {"1", "4"}) {
-    REQUIRE(folder.run({"select", "t.csv", "--threads", n, "--json", "j" + n, "--model", "m" + n, "--report", "r" + n})
-                .status == 0);
+    REQUIRE(folder.run({"select", "t.csv", "--threads", n, "--json", "j" + n, "--model", "m" + n}).status == 0);
   }
-  for (const std::string kind : {"j", "m", "r"}) CHECK(folder.read(kind + "1") == folder.read(kind + "4"));
+  for (const std::string kind : {"j", "m"}) CHECK(folder.read(kind + "1") == folder.read(kind + "4"));
 }
 
 TEST_CASE("select follows given folds and named features") {

@@ -24,8 +24,14 @@ bf::Dataset discrete(std::size_t samples, std::size_t features, std::size_t leve
 }  // namespace
 
 TEST_CASE("the measurements of one specimen are one unit, and no others are") {
-  const auto [features, times, noise] = GENERATE(table<std::size_t, std::size_t, double>(
-      {{1, 2, 0}, {3, 3, 0}, {200, 3, 0}, {200, 3, 0.001}, {200, 3, 0.6}, {2000, 2, 0.3}, {10, 3, 0.05}, {50, 12, 0.2}}));
+  const auto [features, times, noise] = GENERATE(table<std::size_t, std::size_t, double>({{1, 2, 0},
+                                                                                          {3, 3, 0},
+                                                                                          {200, 3, 0},
+                                                                                          {200, 3, 0.001},
+                                                                                          {200, 3, 0.6},
+                                                                                          {2000, 2, 0.3},
+                                                                                          {10, 3, 0.05},
+                                                                                          {50, 12, 0.2}}));
   const bf::Dataset data = test::remeasured(test::simulate({.samples = 20, .features = features}), times, noise);
   const std::vector<std::size_t> units = bf::with_units(data).units();
   for (std::size_t i = 0; i < data.samples(); ++i) REQUIRE(units[i] == i % 20);
@@ -58,6 +64,15 @@ TEST_CASE("rows that coincide by chance are not copies") {
 
 TEST_CASE("a tight class is not one specimen") {
   CHECK(units_of(test::simulate({.samples = 30, .features = 60, .classes = 6, .planted = 60, .effect = 50})) == 30);
+}
+
+TEST_CASE("nor is a batch, where it is named or holds a mix of classes") {
+  const bf::Dataset batches = test::remeasured(test::simulate({.samples = 6, .planted = 0}), 10, 0.5);
+  std::vector<std::size_t> numbers = bf::detail::first_indices(60);
+  CHECK(units_of(batches) == 6);
+  CHECK(units_of(bf::Dataset{batches}.set_batches(bf::with_units(batches).units())) == 60);
+  for (std::size_t& number : numbers) number /= 30;
+  CHECK(units_of(bf::Dataset{batches}.set_labels(numbers)) == 60);
 }
 
 TEST_CASE("groups come before repeated ids, and either can be overruled") {

@@ -78,3 +78,35 @@ TEST_CASE("a model of format 1 checks new data too") {
   CHECK(bf::Model::from_bytes(model.to_bytes()).predict_in_full(data).probabilities ==
         model.predict_in_full(data).probabilities);
 }
+
+TEST_CASE("aligning undoes any change of scale that keeps each feature's order") {
+  const bf::Model model = stored_model(logs(1), GENERATE(bf::Transform::blend, bf::Transform::z_score));
+  const bf::Dataset fresh = logs(2);
+  const Eigen::ArrayXd gains = Eigen::ArrayXd::LinSpaced(80, 0.1, 30);
+  const bf::Dataset rescaled = fresh.with_values((fresh.x().array().exp().rowwise() * gains.transpose()) - 100);
+  CHECK_ERROR("--align", model.predict(rescaled));
+  const bf::Predictions aligned = model.predict_in_full(rescaled, {.align = true});
+  CHECK(aligned.probabilities == model.predict_in_full(fresh, {.align = true}).probabilities);
+  CHECK(bf::measure(fresh.labels(), aligned.classes, 2).accuracy > 0.96);
+  CHECK_ERROR("at least 20", model.predict(rescaled.rows(bf::detail::first_indices(19)), {.align = true}));
+  CHECK_ERROR("does not vary", model.predict(fresh.with_values(0 * fresh.x()), {.align = true}));
+}
+
+TEST_CASE(
+    "a model of counts bears a few absent genes, other versions of their ids, and with aligning another platform") {
+  const auto named = [](bf::Dataset data, const std::string& version) {
+    std::vector<std::string> ids(data.features(), "ENSG000");
+    for (std::size_t j = 0; j < ids.size(); ++j) ids[j].append(std::to_string(j)).append(version);
+    return data.set_feature_names(ids);
+  };
+  const bf::Dataset counts = test::simulate_counts({.effect = 4}, 2);
+  const bf::Model model = stored_model(named(counts, ".7"));
+  const Eigen::MatrixXd expected = model.predict_in_full(bf::Dataset{counts.x()}).probabilities;
+  CHECK(model.predict_in_full(named(counts, ".12")).probabilities == expected);
+  CHECK(model.predict_in_full(named(counts, "").columns(bf::detail::first_indices(195)))
+            .probabilities.isApprox(expected, 0.01));
+  CHECK_ERROR("lacks features", model.predict(named(counts, "").columns(bf::detail::first_indices(100))));
+
+  const bf::Dataset array = bf::log_counts_per_million(named(counts, "")).columns(bf::detail::first_indices(20));
+  CHECK(bf::measure(counts.labels(), model.predict_in_full(array, {.align = true}).classes, 2).accuracy > 0.96);
+}

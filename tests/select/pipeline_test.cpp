@@ -125,7 +125,7 @@ TEST_CASE("an own transform is learnt from each fold's training samples alone") 
   const bf::Selection selection =
       with_pipeline(plain.with_values(x), {.transform = distance_from_mean, .selector = bf::FTest{}});
   CHECK(selection.held_out.accuracy > 0.9);
-  CHECK(learnt_from == std::vector<Eigen::Index>{45, 45, 45, 45, 60, 60});
+  CHECK(learnt_from == std::vector<Eigen::Index>{45, 45, 45, 45, 60, 60, 60});
   CHECK(selection.model.predict(x).front() == "0");
   CHECK_ERROR("built-in transform", selection.model.to_bytes());
 }

@@ -40,6 +40,7 @@ struct CountSummary {
   double whole = 0;       // of those, the whole numbers
   double small = 0;       // and the whole numbers below 10
   double largest = 0;
+  bool negative = false;
   double at_largest = 0;  // the number of cells with that value
 
   CountSummary(const Eigen::MatrixXd& x, std::span<const std::size_t> columns)
@@ -47,6 +48,7 @@ struct CountSummary {
     for (const std::size_t column : columns) {
       for (Eigen::Index sample = 0; sample < x.rows(); ++sample) {
         const double cell = x(sample, column);
+        negative = negative || cell < 0;
         if (!(cell > 0)) continue;
         totals[sample] += cell;
         positive += 1;
@@ -64,6 +66,8 @@ struct CountSummary {
     const bool shares = largest <= 1 || ((totals - 100).abs() < 5).all();
     return 2 * whole < positive && largest < largest_logarithm && !shares;
   }
+
+  bool could_be_counts() const { return !negative && !look_logged(); }
 };
 
 // Pearson's dispersion of a column about its share of each sample's total. Sampling alone gives counts 1, and real

@@ -89,6 +89,11 @@ inline void require_whole_groups(const Dataset& data, const Folds& folds) {
   }
 }
 
+inline bool are_batches(const Folds& folds, const Dataset& data) {
+  return count_distinct(data.batches()) > 1 &&
+         folds.fold_of_each_sample() == Folds{data.batches()}.fold_of_each_sample();
+}
+
 // As many of `count` folds as some class can reach, with notes on the classes that cannot.
 inline std::size_t reachable_folds(const Dataset& data, const UnitTable& units, std::size_t count,
                                    std::vector<std::string>& notes) {
@@ -112,12 +117,14 @@ inline std::vector<std::size_t> dealing_order(const Dataset& data, const UnitTab
   const std::vector<std::size_t> classes = classes_by_appearance(data.labels(), data.classes());
   std::vector<std::size_t> rank(data.classes());
   for (std::size_t k = 0; k < classes.size(); ++k) rank[classes[k]] = k;
-  std::vector<std::size_t> order = first_indices(units.size());
-  stream.shuffle(order);
-  const auto key = [&](std::size_t unit) {
-    return std::pair{data.samples() - units.samples(unit).size(), rank[units.shares(unit)[0].label]};
-  };
-  std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return key(a) < key(b); });
+  std::vector<std::array<std::size_t, 4>> keys(units.size());
+  for (std::size_t unit = 0; unit < keys.size(); ++unit) {
+    keys[unit] = {data.samples() - units.samples(unit).size(), rank[units.shares(unit)[0].label],
+                  static_cast<std::size_t>(stream.next()), unit};
+  }
+  std::sort(keys.begin(), keys.end());
+  std::vector<std::size_t> order(keys.size());
+  std::transform(keys.begin(), keys.end(), order.begin(), [](const auto& key) { return key.back(); });
   return order;
 }
 
@@ -159,6 +166,12 @@ inline Folds stratified_folds(const Dataset& data, std::size_t count, std::uint6
 template <LabelRange R = std::vector<int>>
 Folds grouped_folds(Dataset data, const R& groups, std::size_t count, std::uint64_t seed = 1) {
   return stratified_folds(data.set_groups(groups), count, seed);
+}
+
+// A fold for each batch of the data, in the order of batch_names().
+inline Folds batch_folds(const Dataset& data) {
+  if (detail::count_distinct(data.batches()) < 2) throw DataError("holding out batches needs at least two of them");
+  return Folds{data.batches()};
 }
 
 // A fold for each sample; a unit, such as a group, counts as one sample.

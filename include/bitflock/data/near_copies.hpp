@@ -54,6 +54,7 @@ inline CloseNeighbours close_neighbours(const Eigen::ArrayXf& distances, std::sp
   if (!has_gap(distances, most)) return {};
 
   std::vector<std::pair<double, std::size_t>> others;
+  others.reserve(rows.size());
   for (std::size_t k = 0; k < rows.size(); ++k) others.emplace_back(distances[k], rows[k]);
   std::sort(others.begin(), others.end());
   others.pop_back();

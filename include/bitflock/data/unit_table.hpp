@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "bitflock/core/error.hpp"
@@ -27,7 +28,8 @@ class UnitTable {
     const Dataset data = with_units(given);
     if (given.units().empty()) notes_ = unit_notes(data);
     const std::vector<std::size_t>& unit_of = data.units();
-    std::stable_sort(samples_.begin(), samples_.end(), [&](auto a, auto b) { return unit_of[a] < unit_of[b]; });
+    std::sort(samples_.begin(), samples_.end(),
+              [&](auto a, auto b) { return std::pair{unit_of[a], a} < std::pair{unit_of[b], b}; });
 
     for (std::size_t k = 0; k < samples_.size(); ++k) {
       if (k == 0 || unit_of[samples_[k]] != unit_of[samples_[k - 1]]) starts_.push_back({k, shares_.size()});

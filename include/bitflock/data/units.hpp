@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <map>
 #include <string>
 #include <utility>
 #include <vector>
@@ -57,20 +58,26 @@ std::size_t count_distinct(std::vector<Code> codes) {
   return static_cast<std::size_t>(std::unique(codes.begin(), codes.end()) - codes.begin());
 }
 
-// Breaks up each set that holds the whole of a class. Samples that are alike, or named alike, in just the way of their
-// class are no sign of one specimen.
-inline std::vector<std::size_t> without_whole_classes(std::vector<std::size_t> set_of, const Dataset& data) {
-  const std::size_t n = data.samples();
-  const std::size_t several = n + 1;
-  std::vector<std::size_t> set_of_class(data.classes(), n);
-  for (std::size_t i = 0; i < data.labels().size(); ++i) {
-    std::size_t& set = set_of_class[data.labels()[i]];
-    set = set == n || set == set_of[i] ? set_of[i] : several;
-  }
-  std::vector<bool> whole(several + 1);
-  for (const std::size_t set : set_of_class) whole[set] = true;
-  for (std::size_t i = 0; i < n; ++i) {
-    if (whole[set_of[i]]) set_of[i] = n + i;
+// Breaks up the sets that have another cause than one specimen or subject: one that is the whole of a class, and a
+// large one that is the whole of a batch or a mix of classes.
+inline std::vector<std::size_t> specimens_only(std::vector<std::size_t> set_of, const Dataset& data) {
+  constexpr std::size_t large = 6;
+  std::map<std::size_t, std::vector<std::size_t>> sets;
+  for (std::size_t i = 0; i < set_of.size(); ++i) sets[set_of[i]].push_back(i);
+  const std::vector<std::size_t> class_sizes = data.class_counts();
+  const std::vector<std::size_t> batch_sizes = class_counts(data.batches());
+  for (const auto& [set, members] : sets) {
+    if (members.size() < 2) continue;
+    const std::vector<std::size_t> classes = class_counts(gather(data.labels(), members), data.classes());
+    const std::vector<std::size_t> batches = class_counts(gather(data.batches(), members), batch_sizes.size());
+    const auto holds_all = [](const std::vector<std::size_t>& own, const std::vector<std::size_t>& sizes) {
+      return !std::equal(own.begin(), own.end(), sizes.begin(),
+                         [](std::size_t here, std::size_t all) { return here < all || all < 2; });
+    };
+    const bool mixed = data.labelled() && 4 * std::ranges::max(classes) < 3 * members.size();
+    if (!holds_all(classes, class_sizes) && (members.size() < large || !(mixed || holds_all(batches, batch_sizes))))
+      continue;
+    for (const std::size_t i : members) set_of[i] = set_of.size() + i;
   }
   return set_of;
 }
@@ -79,10 +86,11 @@ inline void group_by_repeated_ids(Dataset& data) {
   const std::vector<std::string>& ids = data.sample_names();
   const Coding coding = encode(ids);
   if (coding.names.size() == ids.size()) return;
-  const std::vector<std::size_t> set_of = without_whole_classes({coding.codes.begin(), coding.codes.end()}, data);
+  // Ids that are the names of the classes say nothing of subjects.
+  if (coding.names.size() <= data.classes()) return;
   std::vector<std::string> groups = ids;
   for (std::size_t i = 0; i < ids.size(); ++i) {
-    if (ids[i].empty() || set_of[i] >= ids.size()) groups[i] += concatenate(" (sample ", i + 1, ")");
+    if (ids[i].empty()) groups[i] = concatenate("(sample ", i + 1, ")");
   }
   if (count_distinct(groups) < ids.size()) data.set_groups(groups, "sample id");
 }
@@ -99,7 +107,7 @@ inline Dataset with_units(Dataset data) {
 
   detail::SampleSets units{data.samples()};
   units.join_equal(data.groups());
-  units.join_equal(detail::without_whole_classes(copies.codes(), data));
+  units.join_equal(detail::specimens_only(copies.codes(), data));
   data.set_units(units.codes());
   return data;
 }

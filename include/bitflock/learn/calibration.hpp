@@ -55,6 +55,9 @@ class Calibration {
 
   std::size_t classes() const { return static_cast<std::size_t>(offsets_.size()); }
 
+  double slope() const { return slope_; }
+  const Eigen::VectorXd& offsets() const { return offsets_; }
+
   // A row of probabilities for each row of scores.
   Eigen::MatrixXd operator()(const Eigen::MatrixXd& scores) const {
     Eigen::MatrixXd p = logits(scores);

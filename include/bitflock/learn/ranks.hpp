@@ -84,6 +84,10 @@ class RankTable {
     return *next == value ? ranks_.at(level) : ranks_.just_below(level);
   }
 
+  // The distinct values in rising order, and the fraction of the column below the one at a place. Past the last is 1.
+  std::span<const double> values() const { return std::span{values_}.first(values_.empty() ? 0 : values_.size() - 1); }
+  double below(std::size_t place) const { return ranks_.just_below(place); }
+
   template <class Archive>
   void serialize(Archive& archive) {
     archive(values_, ranks_);

@@ -31,6 +31,21 @@ constexpr std::string_view to_string(Transform transform) {
   return transform == Transform::rank ? "rank" : "z-score";
 }
 
+// One feature's fitted transform, written out. A value v becomes
+//   (rank_weight rank(v) + clamp(scale (v - mean), -limit, limit) - centre) x final_scale,
+// and a missing one 0. With k the number of `values` below v, rank(v) is below[k], or the mean of below[k] and
+// below[k + 1] if v is one of them. z-scores have neither list.
+struct TransformFormula {
+  double rank_weight = 0;
+  double mean = 0;
+  double scale = 0;
+  double limit = 0;
+  double centre = 0;
+  double final_scale = 0;
+  std::vector<double> values{};
+  std::vector<double> below{};
+};
+
 namespace detail {
 
 // out[i] = rank_weight ranks[i] + clamp(scale (values[i] - mean), -limit, limit). A missing value stays NaN.
@@ -78,6 +93,10 @@ class ColumnScale {
   void apply(const double* values, const double* ranks, std::size_t n, double* out) const {
     blend(values, ranks, n, out);
     standardise(values, n, out);
+  }
+
+  TransformFormula formula() const {
+    return {terms_.rank_weight, terms_.mean, terms_.scale, terms_.limit, centre_, scale_};
   }
 
   template <class Archive>
@@ -137,6 +156,15 @@ class FittedTransform {
       columns_[j].scale.apply(cells, out, n, out);
     }
     return z;
+  }
+
+  TransformFormula formula(std::size_t feature) const {
+    const auto& [ranks, scale] = columns_.at(feature);
+    TransformFormula written = scale.formula();
+    written.values.assign(ranks.values().begin(), ranks.values().end());
+    for (std::size_t k = 0; !written.values.empty() && k <= written.values.size(); ++k)
+      written.below.push_back(ranks.below(k));
+    return written;
   }
 
   template <class Archive>

@@ -72,22 +72,20 @@ class FeatureMatch {
     return found;
   }
 
-  // The same, but throws DataError if a feature has none.
-  std::vector<Columns> required_candidates(const Dataset& data) const {
+  // Throws DataError if one of these wanted features has no candidate.
+  void require(const Dataset& data, const std::vector<Columns>& found, std::span<const std::size_t> wanted) const {
     if (!by_name(data) && data.features() != width_) {
       throw DataError(concatenate("the data has ", data.features(), " features, but the model was trained on ", width_,
                                   "; without names on both sides, features are matched by position"));
     }
     constexpr std::size_t most_shown = 10;
-    std::vector<Columns> found = candidates(data);
     std::string absent;
     std::size_t count = 0;
-    for (std::size_t k = 0; k < size(); ++k) {
+    for (const std::size_t k : wanted) {
       if (found[k].empty() && count++ < most_shown) absent += (count > 1 ? ", " : "") + names_[k];
     }
     if (count > most_shown) absent += concatenate(" and ", count - most_shown, " more");
     if (count > 0) throw DataError("the data lacks features that the model needs: " + absent);
-    return found;
   }
 
   template <class Archive>

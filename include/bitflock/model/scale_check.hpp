@@ -17,6 +17,14 @@
 
 namespace bitflock::detail {
 
+// One cell of each sample, sorted into the samples' classes.
+template <class Cells>
+std::vector<std::vector<double>> by_class(const Cells& cells, const Dataset& data) {
+  std::vector<std::vector<double>> classes(data.classes());
+  for (std::size_t i = 0; i < data.samples(); ++i) classes[data.labels()[i]].push_back(cells[i]);
+  return classes;
+}
+
 class ScaleCheck {
  public:
   static constexpr std::size_t most_of_a_class = 200;  // the training samples that are kept
@@ -29,13 +37,8 @@ class ScaleCheck {
 
   explicit ScaleCheck(const Dataset& all) : samples_(all.samples()) {
     const Dataset training = all.rows(thin_rows(all, first_indices(all.samples()), most_of_a_class));
-    const auto by_class = [&](const auto& cells) {
-      std::vector<std::vector<double>> classes(training.classes());
-      for (std::size_t i = 0; i < training.samples(); ++i) classes[training.labels()[i]].push_back(cells[i]);
-      return TrainingValues{std::move(classes)};
-    };
-    for (const auto& column : training.x().colwise()) features_.push_back(by_class(column));
-    level_ = by_class(levels(training.x()));
+    for (const auto& column : training.x().colwise()) features_.emplace_back(by_class(column, training));
+    level_ = TrainingValues{by_class(levels(training.x()), training)};
   }
 
   std::size_t size() const { return features_.size(); }

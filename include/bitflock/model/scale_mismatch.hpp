@@ -32,7 +32,8 @@ class ScaleMismatch {
       text += concatenate(k > 0 ? "; " : "", pairs_[k].name, " is ", range(pairs_[k].here), ", and was ",
                           range(pairs_[k].trained));
     }
-    return text + ". " + likely_cause() + ". Process it as the training data was, or train a model on data like it";
+    return text + ". " + likely_cause() +
+           ". Process it as the training data was; or, for a cohort with a like mix of classes, use --align";
   }
 
  private:

@@ -42,6 +42,14 @@ class FittedClassifier {
   const SvmModel* svm() const { return std::get_if<SvmModel>(&model_); }
   const NaiveBayesModel* naive_bayes() const { return std::get_if<NaiveBayesModel>(&model_); }
 
+  // Whether a built-in model is of this many features, and of all of this many classes.
+  bool fits(std::size_t features, std::size_t classes) const {
+    std::vector<int> codes(classes);
+    std::iota(codes.begin(), codes.end(), 0);
+    if (svm() != nullptr) return svm()->classes == codes && std::cmp_equal(svm()->means.size(), features);
+    return naive_bayes() != nullptr && naive_bayes()->classes == codes;
+  }
+
   void serialize(Archive& archive) {
     detail::require_option(svm() != nullptr || naive_bayes() != nullptr, "only a built-in classifier can be saved");
     bool is_svm = svm() != nullptr;

@@ -13,7 +13,7 @@
 
 #include "bitflock/core/executor.hpp"
 #include "bitflock/select/contender.hpp"
-#include "bitflock/select/held_out.hpp"
+#include "bitflock/select/paired_folds.hpp"
 #include "bitflock/select/pipeline_job.hpp"
 #include "bitflock/select/statistics.hpp"
 #include "bitflock/select/study.hpp"
@@ -83,25 +83,6 @@ struct MethodScores {
   std::vector<double> splits{};  // of each fold of each partition, averaged over the trials that used the partition
 };
 
-// A fold may lack a class, and so have no balanced accuracy of its own. Each is scored by what its hits add to the
-// pooled score instead, scaled so that the mean over the folds is the pooled score.
-inline double fold_share(const Metrics& fold, const HeldOut& pooled, Metric metric) {
-  double hits = 0;
-  double samples = 0;
-  double recalls = 0;
-  double classes = 0;
-  for (Eigen::Index c = 0; c < pooled.confusion.rows(); ++c) {
-    const double members = pooled.confusion.row(c).sum();
-    if (members == 0) continue;
-    hits += fold.confusion(c, c);
-    samples += members;
-    recalls += fold.confusion(c, c) / members;
-    ++classes;
-  }
-  const double share = metric == Metric::accuracy ? hits / samples : recalls / classes;
-  return share * static_cast<double>(pooled.folds.size());
-}
-
 inline MethodScores scores_of(const std::vector<Trial>& trials, std::size_t partitions, Metric metric) {
   MethodScores scores;
   for (const Trial& trial : trials) {
@@ -111,13 +92,12 @@ inline MethodScores scores_of(const std::vector<Trial>& trials, std::size_t part
   }
   // Trials on one partition test the same samples, so together they make one pair for each fold, not one pair each.
   for (std::size_t partition = 0; partition < partitions; ++partition) {
-    for (std::size_t fold = 0; fold < trials[partition].held_out.folds.size(); ++fold) {
-      std::vector<double> shares;
-      for (std::size_t t = partition; t < trials.size(); t += partitions) {
-        shares.push_back(fold_share(trials[t].held_out.folds[fold], trials[t].held_out, metric));
-      }
-      scores.splits.push_back(summarise(shares).mean);
+    std::vector<std::vector<double>> of_fold(trials[partition].held_out.folds.size());
+    for (std::size_t t = partition; t < trials.size(); t += partitions) {
+      const std::vector<double> shares = fold_shares(trials[t].held_out, metric != Metric::accuracy);
+      for (std::size_t fold = 0; fold < shares.size(); ++fold) of_fold[fold].push_back(shares[fold]);
     }
+    for (const std::vector<double>& shares : of_fold) scores.splits.push_back(summarise(shares).mean);
   }
   return scores;
 }
@@ -166,7 +146,7 @@ inline Comparison compare(const Dataset& data, const std::vector<Contender>& con
   require_option(options.metric != Metric::hinge_loss, "metric must be accuracy or balanced_accuracy");
 
   // The first contender's view of the data settles the units for all.
-  const detail::Study study{data, contenders.front().options().counts};
+  const detail::Study study{data, contenders.front().options().counts, options.folds};
   Comparison comparison{.folds = options.folds, .notes = study.notes()};
   if (options.folds.empty())
     comparison.folds = repeated_folds(study.data, options.fold_count, options.trials, options.seed);
@@ -183,7 +163,7 @@ inline Comparison compare(const Dataset& data, const std::vector<Contender>& con
   outer.require_two_classes_to_learn();
 
   for (const Contender& contender : contenders) {
-    detail::PipelineJob job{detail::Study{study.given, contender.options().counts}.data, contender.options(), threads};
+    detail::PipelineJob job{detail::Study{study.given, contender.options().counts}, contender.options(), threads};
     job.evaluations = options.evaluations;
     job.baselines = false;
     comparison.methods.push_back(

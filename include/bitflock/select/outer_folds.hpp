@@ -33,20 +33,22 @@ inline std::vector<Folds> repeated_folds(const Dataset& data, std::size_t count,
 namespace detail {
 
 // The folds of all repeats in one list. Folds that split a group are refused. Those that only part a sample from its
-// copies stand, since their maker could not know of them, but the copies are then not learnt from.
+// copies stand, since their maker could not know of them, but the copies are then not learnt from. So do batches, which
+// may well split a patient.
 class OuterFolds {
  public:
   OuterFolds(const Dataset& data, std::vector<Folds> repeats) : data_(with_units(data)), repeats_(std::move(repeats)) {
     if (!data.labelled()) throw DataError("held-out scores need class labels");
     if (repeats_.empty()) throw std::invalid_argument("folds: at least one repeat is needed");
     for (std::size_t repeat = 0; repeat < repeats_.size(); ++repeat) {
-      require_whole_groups(data_, repeats_[repeat]);
+      if (!are_batches()) require_whole_groups(data_, repeats_[repeat]);
       for (std::size_t fold = 0; fold < repeats_[repeat].count(); ++fold) places_.emplace_back(repeat, fold);
     }
   }
 
   const Dataset& data() const { return data_; }  // with its units settled
   const std::vector<Folds>& repeats() const { return repeats_; }
+  bool are_batches() const { return repeats_.size() == 1 && detail::are_batches(repeats_[0], data_); }
   std::size_t size() const { return places_.size(); }
   std::size_t repeat(std::size_t i) const { return places_[i].first; }
   const std::vector<std::size_t>& test(std::size_t i) const { return repeats_[repeat(i)].test(places_[i].second); }
@@ -67,8 +69,10 @@ class OuterFolds {
     for (std::size_t i = 0; i < size(); ++i) {
       const std::vector<int> labels = gather(data_.labels(), train(i));
       if (std::count(labels.begin(), labels.end(), labels[0]) < std::ssize(labels)) continue;
-      throw DataError("one fold leaves only class " + data_.class_names()[labels[0]] +
-                      " to learn from; each class needs samples in at least two folds or groups");
+      throw DataError("one fold leaves only class " + data_.class_names()[labels[0]] + " to learn from; " +
+                      (are_batches()
+                           ? "class and batch cannot be told apart unless each class is in at least two batches"
+                           : "each class needs samples in at least two folds or groups"));
     }
   }
 

@@ -13,6 +13,7 @@ struct PanelLimits {
   std::optional<std::size_t> max_features{};
   std::vector<std::size_t> required{};  // both in rising order
   std::vector<std::size_t> forbidden{};
+  std::size_t covariates = 0;  // so many of the last columns are covariates: they are required, and so is one feature
 };
 
 // How a search went. Histories hold the best search score after each iteration; a filter has none.

@@ -17,9 +17,10 @@
 namespace bitflock::detail {
 
 // 1, 2, 3, 5, 8, 12, 18, 27, then 41 and 62 where many classes call for it, on top of the required features.
-inline std::vector<std::size_t> sizes_to_try(std::size_t classes, std::size_t required) {
+inline std::vector<std::size_t> sizes_to_try(std::size_t classes, const PanelLimits& limits) {
+  const std::size_t required = limits.required.size();
   std::vector<std::size_t> sizes;
-  if (required > 0) sizes.push_back(required);
+  if (required > limits.covariates) sizes.push_back(required);
   for (std::size_t size = 1; size <= std::clamp<std::size_t>(6 * classes, 27, 62); size += (size + 1) / 2) {
     sizes.push_back(required + size);
   }
@@ -34,7 +35,7 @@ inline std::size_t choose_size(const Dataset& z, const PanelLimits& limits, cons
   constexpr double tolerance = 0.005;
   constexpr double sharpness = 3;
   constexpr std::size_t rows_a_class = 1000;  // more would cost time and not change the answer
-  const std::vector<std::size_t> sizes = sizes_to_try(z.classes(), limits.required.size());
+  const std::vector<std::size_t> sizes = sizes_to_try(z.classes(), limits);
   Eigen::ArrayXXd errors = Eigen::ArrayXXd::Zero(z.classes(), sizes.size());
   Eigen::ArrayXXd mistakes = errors;
   Eigen::ArrayXd tested = Eigen::ArrayXd::Zero(z.classes());

@@ -9,17 +9,16 @@
 #include <utility>
 #include <vector>
 
+#include "bitflock/select/baselines.hpp"
 #include "bitflock/select/outer_loop.hpp"
 #include "bitflock/select/presets.hpp"
+#include "bitflock/select/study.hpp"
 
 namespace bitflock::detail {
 
-// The places of a OuterOutcome's predictions.
-enum Predicted : std::size_t { by_panel, by_all_features, by_ftest };
-
 // A FoldJob. Copies are cheap, and may be given other labels or limits.
 struct PipelineJob {
-  Dataset data;
+  Dataset data;  // the features, and then the covariates' columns
   Pipeline pipeline;
   PanelLimits limits;
   std::optional<std::size_t> evaluations;
@@ -27,16 +26,24 @@ struct PipelineJob {
   AnyClassifier wide_classifier;  // for more features than samples, where a hard margin beats a panel's soft one
   std::function<AnyTransform::Parts(const Split&)> transform;
 
-  PipelineJob(const Dataset& samples, const SelectOptions& options, const Threads& threads)
-      : data(samples),
+  PipelineJob(const Study& study, const SelectOptions& options, const Threads& threads)
+      : data(study.data.beside(study.covariates(study.data))),
         pipeline(pipeline_of(options)),
-        limits(limits_of(options, data)),
+        limits(limits_of(options, study.data)),
         evaluations(options.evaluations),
         baselines(options.baselines),
         wide_classifier(options.pipeline.classifier
                             ? pipeline.classifier
                             : PanelSvm{options.svm.kernel, options.svm.c.value_or(1), options.svm.gamma}),
-        transform(pipeline.transform.of_splits(data.x(), threads)) {}
+        transform(pipeline.transform.of_splits(data.x(), threads)) {
+    limits.covariates = data.features() - study.data.features();
+    for (std::size_t column = study.data.features(); column < data.features(); ++column)
+      limits.required.push_back(column);
+    if (options.max_features) limit_to(*options.max_features);
+  }
+
+  // Covariates do not count towards the size.
+  void limit_to(std::size_t size) { limits.max_features = std::min(size, data.features()) + limits.covariates; }
 
   OuterOutcome operator()(const Split& split, Stream stream) const {
     AnyTransform::Parts parts = transform(split);
@@ -47,6 +54,8 @@ struct PipelineJob {
       return {.predictions = {{std::vector<int>(split.test.size(), labels[0])}}};
     }
     OuterOutcome outcome{pipeline.selector(task)};
+    const std::vector<std::size_t> inputs = outcome.panel.features;
+    outcome.panel.features.resize(inputs.size() - limits.covariates);
     if (split.test.empty()) return outcome;
     outcome.panel.trace = {};
 
@@ -55,15 +64,17 @@ struct PipelineJob {
       Eigen::MatrixXd scores = classifier(learnt.x(), labels).scores(columns_of(parts.test, features), data.classes());
       outcome.predictions.push_back({highest_scoring(scores), std::move(scores)});
     };
-    add(outcome.panel.features, pipeline.classifier_for(outcome.panel));
+    add(inputs, pipeline.classifier_for(outcome.panel));
     if (!baselines) return outcome;
 
     const std::vector<std::size_t> all = Domain{task.space(unlimited)}.allowed().indices();
     add(all, all.size() > labels.size() ? wide_classifier : pipeline.classifier);
-    task.limits.max_features = outcome.panel.features.size();
+    task.limits.max_features = inputs.size();
     std::vector<std::size_t> top = FTest{}(task);
     std::sort(top.begin(), top.end());
     add(top, pipeline.classifier);
+    if (limits.covariates > 0)
+      add({inputs.end() - static_cast<std::ptrdiff_t>(limits.covariates), inputs.end()}, pipeline.classifier);
     return outcome;
   }
 };

@@ -62,9 +62,9 @@ inline std::vector<std::size_t> screen(const Eigen::MatrixXd& x, Eigen::VectorXd
   for (const std::size_t feature : limits.forbidden) relevance[feature] = -1;
   std::vector<std::size_t> kept = limits.required;
   for (const std::size_t feature : top_indices(relevance, 2 * count)) {
-    if (kept.size() >= count || (relevance[feature] <= 0 && !kept.empty())) break;
-    const bool copy =
-        !kept.empty() && relevance[feature] == relevance[kept.back()] && x.col(feature) == x.col(kept.back());
+    if (kept.size() >= count || (relevance[feature] <= 0 && kept.size() > limits.covariates)) break;
+    const bool copy = kept.size() > limits.covariates && relevance[feature] == relevance[kept.back()] &&
+                      x.col(feature) == x.col(kept.back());
     if (!copy) kept.push_back(feature);
   }
   return kept;

@@ -1,14 +1,13 @@
 // The whole job: a panel, its held-out accuracy, and a model.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <span>
-#include <string>
 #include <utility>
 #include <vector>
 
 #include "bitflock/core/executor.hpp"
+#include "bitflock/select/notes.hpp"
 #include "bitflock/select/permutation.hpp"
 #include "bitflock/select/pipeline_job.hpp"
 #include "bitflock/select/selection.hpp"
@@ -23,42 +22,11 @@ inline OuterFolds outer_folds(const Dataset& data, const SelectOptions& options)
                                       : options.folds};
 }
 
-// Fitted to held-out scores, which show the optimism that selection adds; training scores would not.
-inline Calibration calibration_of(const OuterFolds& outer, std::span<const OuterOutcome> outcomes) {
-  const Dataset& data = outer.data();
-  Eigen::MatrixXd scores(data.samples() * outer.repeats().size(), data.classes());
-  std::vector<int> truth;
-  for (std::size_t i = 0; i < outer.size(); ++i) {
-    const Eigen::MatrixXd& of_fold = outcomes[i].predictions[by_panel].scores;
-    if (!of_fold.allFinite()) continue;  // it lacked a class to learn
-    scores.middleRows(std::ssize(truth), of_fold.rows()) = of_fold;
-    for (const std::size_t sample : outer.test(i)) truth.push_back(data.labels()[sample]);
-  }
-  return {scores.topRows(std::ssize(truth)), truth, outer.repeats().size()};
-}
-
-// It names the largest class of all samples. A fold's own largest is the one that its test samples lack.
-inline HeldOut majority_baseline(const OuterFolds& outer) {
-  const std::vector<std::size_t> counts = outer.data().class_counts();
-  const auto largest = static_cast<int>(std::max_element(counts.begin(), counts.end()) - counts.begin());
-  std::vector<OuterOutcome> outcomes(outer.size());
-  for (std::size_t i = 0; i < outer.size(); ++i)
-    outcomes[i].predictions = {{std::vector(outer.test(i).size(), largest)}};
-  return pool_predictions(outer, outcomes);
-}
-
-inline std::vector<std::string> selection_notes(const Selection& selection, const Study& study,
-                                                const SelectOptions& options) {
-  std::vector<std::string> notes = study.notes();
-  for (const std::string& note : selection.folds.front().notes()) notes.push_back(note);
-  if (selection.features.size() == SelectionTask::largest_size && options.max_features > SelectionTask::largest_size) {
-    notes.push_back(concatenate("a panel has at most ", SelectionTask::largest_size, " features"));
-  }
-  if (selection.held_out.balanced_accuracy_interval.low <= 1 / static_cast<double>(study.data.classes())) {
-    notes.emplace_back(
-        "the held-out interval reaches down to chance, so this data does not show that the panel predicts");
-  }
-  return notes;
+inline std::vector<FeatureEffect> panel_effects(const PipelineJob& job, const Panel& panel) {
+  constexpr std::size_t enough_rows = 2000;
+  const Split split{thin_rows(job.data, first_indices(job.data.samples()), enough_rows / job.data.classes())};
+  return effects_of(job.data.rows(split.train, job.transform(split).train), job.data.features() - job.limits.covariates,
+                    panel.features, job.limits.forbidden);
 }
 
 // `outcomes` ends with the one from all samples.
@@ -67,18 +35,20 @@ inline Selection selection_of(const Study& study, const PipelineJob& job, const 
   const Panel& panel = outcomes.back().panel;
   Selection selection{.search_score = panel.search_score,
                       .held_out = pool_predictions(outer, outcomes, by_panel),
-                      .model = {study, job.pipeline, panel, calibration_of(outer, outcomes)},
+                      .model = {study, job.pipeline, panel, HeldOutScores{outer, outcomes, by_panel}.calibration()},
                       .folds = outer.repeats(),
                       .search = panel.trace,
-                      .units = unit_count(study.data)};
-  if (job.baselines) {
-    selection.baselines = {majority_baseline(outer), pool_predictions(outer, outcomes, by_all_features),
-                           pool_predictions(outer, outcomes, by_ftest)};
-  }
+                      .units = unit_count(study.data),
+                      .effects = panel_effects(job, panel),
+                      .route = panel.svm ? Route::nonlinear : Route::linear};
+  if (job.baselines) selection.baselines = baselines_of(outer, outcomes, selection.held_out);
+  double agreeing = 0;
   for (const OuterOutcome& fold : outcomes.first(outer.size())) {
     selection.fold_panels.push_back(fold.panel.features);
     selection.fold_search_scores.push_back(fold.panel.search_score);
+    agreeing += fold.panel.svm.has_value() == panel.svm.has_value() ? 1 : 0;
   }
+  selection.route_agreement = agreeing / static_cast<double>(outer.size());
   selection.frequencies = selection_frequencies(selection.fold_panels, study.data.features());
   selection.stability = nogueira_stability(selection.fold_panels, study.data.features());
   for (const std::size_t index : panel.features) {
@@ -90,13 +60,14 @@ inline Selection selection_of(const Study& study, const PipelineJob& job, const 
 // `threads` serve the steps that every process of the loop's executor does for itself.
 inline Selection run_selection(const Dataset& given, const SelectOptions& options, OuterLoop loop,
                                const Threads& threads) {
-  const Study study{given, options.counts};
+  const Study study{given, options.counts, options.folds};
   const OuterFolds outer = outer_folds(study.data, options);
   outer.require_two_classes_to_learn();
-  PipelineJob job{study.data, options, threads};
+  PipelineJob job{study, options, threads};
   const std::vector<OuterOutcome> outcomes = loop(outer, job, options.seed, 1);
   Selection selection = selection_of(study, job, outer, outcomes);
-  selection.svm = outcomes.back().panel.svm.value_or(options.svm).for_size(selection.features.size());
+  selection.svm =
+      outcomes.back().panel.svm.value_or(options.svm).for_size(selection.features.size() + job.limits.covariates);
   selection.notes = selection_notes(selection, study, options);
 
   job.baselines = false;
@@ -111,7 +82,7 @@ inline Selection run_selection(const Dataset& given, const SelectOptions& option
     selection.p_value = static_cast<double>(as_good + 1) / static_cast<double>(k + 2);
   }
   for (const std::size_t size : options.sizes) {
-    job.limits.max_features = size;
+    job.limit_to(size);
     selection.by_size.push_back({size, pool_predictions(outer, loop(outer, job, options.seed))});
   }
   return selection;

@@ -2,12 +2,15 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "bitflock/data/folds.hpp"
-#include "bitflock/select/held_out.hpp"
+#include "bitflock/select/baselines.hpp"
+#include "bitflock/select/effects.hpp"
 #include "bitflock/select/model.hpp"
 
 namespace bitflock {
@@ -22,12 +25,13 @@ struct SelectedFeature {
   friend bool operator==(const SelectedFeature&, const SelectedFeature&) = default;
 };
 
-// The same folds, transform and classifier, without the search.
-struct Baselines {
-  HeldOut majority{};
-  HeldOut all_features{};
-  HeldOut ftest{};  // as many features as the method chose in each fold
+// How a panel and its classifier were found.
+enum class Route : std::uint8_t {
+  linear,     // for the pipeline's own classifier
+  nonlinear,  // together with an RBF SVM, which the selector chose
 };
+
+constexpr std::string_view to_string(Route route) { return route == Route::linear ? "linear" : "nonlinear"; }
 
 struct SizeScore {
   std::size_t max_features = 0;
@@ -49,9 +53,12 @@ struct Selection {
   std::vector<Folds> folds{};                           // of each repeat
   std::vector<std::vector<std::size_t>> fold_panels{};  // of each fold, like held_out.folds
   std::vector<double> fold_search_scores{};
-  SearchTrace search{};   // that of `features`
-  PanelSvm svm{};         // the settings of the model's SVM, unless the pipeline has another classifier
-  std::size_t units = 0;  // the independent ones among the samples
+  SearchTrace search{};                  // that of `features`
+  PanelSvm svm{};                        // the settings of the model's SVM, unless the pipeline has another classifier
+  std::size_t units = 0;                 // the independent ones among the samples
+  std::vector<FeatureEffect> effects{};  // of each of `features`
+  Route route = Route::linear;
+  double route_agreement = 1;  // the fraction of the outer folds that took it too
   std::vector<std::string> notes{};
 };
 

@@ -38,7 +38,7 @@ struct SelectionTask {
   // The panels of at most `size` features that keep to the limits.
   Space space(std::size_t size) const {
     return {.bits = training.features(),
-            .min_size = 1,
+            .min_size = limits.covariates + 1,
             .max_size = size,
             .required = limits.required,
             .forbidden = limits.forbidden};

@@ -13,6 +13,8 @@
 #include "bitflock/core/error.hpp"
 #include "bitflock/core/text.hpp"
 #include "bitflock/data/counts.hpp"
+#include "bitflock/data/covariates.hpp"
+#include "bitflock/data/folds.hpp"
 #include "bitflock/data/units.hpp"
 #include "bitflock/fitness/cross_validation.hpp"
 #include "bitflock/fitness/rankings.hpp"
@@ -55,20 +57,43 @@ inline const Dataset& fit_for_selection(const Dataset& data) {
                               "; are the labels ids or a measurement?"));
 }
 
+// When whole batches are held out, the samples of a batch that is nearly all of one class are right or wrong together.
+inline Dataset with_pure_batches_as_units(Dataset data) {
+  constexpr double pure = 0.9;
+  Eigen::ArrayXXd counts = Eigen::ArrayXXd::Zero(data.classes(), data.batch_names().size());
+  for (std::size_t i = 0; i < data.samples(); ++i) ++counts(data.labels()[i], data.batches()[i]);
+  std::vector<std::size_t> together(data.samples());
+  for (std::size_t i = 0; i < data.samples(); ++i) {
+    const auto mix = counts.col(data.batches()[i]);
+    together[i] = mix.maxCoeff() >= pure * mix.sum() ? data.batches()[i] : counts.cols() + i;
+  }
+  SampleSets units{data.samples()};
+  units.join_equal(data.units());
+  units.join_equal(together);
+  data.set_units(units.codes());
+  return data;
+}
+
 struct Study {
   Dataset given;                     // with its units settled
   std::vector<std::size_t> counted;  // its columns of counts
   Dataset data;                      // with those normalised, which treats each sample alone and so leaks nothing
+  CovariateCoding covariates;
+  std::vector<std::string> grouping;  // what the units rest on
 
-  Study(const Dataset& samples, std::optional<bool> counts)
+  // `folds` are the user's, if any.
+  Study(const Dataset& samples, std::optional<bool> counts, const std::vector<Folds>& folds = {})
       : given(fit_for_selection(samples)),
         counted(columns_to_normalise(samples, counts)),
-        data(with_units(counted.empty() ? samples : log_counts_per_million(samples, counted))) {
+        data(with_units(counted.empty() ? samples : log_counts_per_million(samples, counted))),
+        covariates(samples),
+        grouping(unit_notes(data)) {
+    if (folds.size() == 1 && are_batches(folds[0], data)) data = with_pure_batches_as_units(data);
     given.set_units(data.units());
   }
 
   std::vector<std::string> notes() const {
-    std::vector<std::string> notes = unit_notes(data);
+    std::vector<std::string> notes = grouping;
     if (!counted.empty()) {
       notes.emplace_back("the cells are taken as counts, and normalised to log counts per million");
       const char* joint = "; not so ";

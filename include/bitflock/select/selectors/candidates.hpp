@@ -36,7 +36,7 @@ struct Candidates {
     const std::vector<std::size_t> features =
         screen(z.x(), relevance, prior ? candidate_count(size, z.classes()) : z.features(), task.limits);
     Space space{.bits = features.size(),
-                .min_size = 1,
+                .min_size = task.limits.covariates + 1,
                 .max_size = std::min(size, features.size()),
                 .required = first_indices(task.limits.required.size())};
     if (prior && relevance[features.back()] > 0) {
