@@ -1,4 +1,5 @@
-// Your own fitness: pack the most value into a knapsack. Bit i says whether item i goes in.
+// Your own fitness, with a constraint: pack the most value into a knapsack. Bit i says whether item i goes in.
+#include <algorithm>
 #include <iostream>
 #include <vector>
 
@@ -18,8 +19,7 @@ int main() {
       weight += weights[item];
       value += values[item];
     }
-    // An overfull knapsack scores minus its excess, which shows the search the way back.
-    return weight <= capacity ? value : capacity - weight;
+    return bf::Constrained{.value = value, .violation = std::max(0.0, weight - capacity)};
   };
 
   const bf::Result result = bf::maximize(fitness, weights.size());

@@ -1,7 +1,7 @@
 // An executor for many machines. It is opt-in: link MPI, and start the program with mpirun.
 //
 // Every rank runs the same program and makes the same calls. They share the tasks of each map and all get every result,
-// so they stay in step, and the outcome is that of one process.
+// so they stay in step, and the outcome is that of one process. With in_flight, rank 0 alone runs the search.
 #pragma once
 
 #include <mpi.h>
@@ -21,6 +21,7 @@
 #include <stdexcept>
 #include <string>
 #include <thread>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -28,6 +29,8 @@
 #include "bitflock/core/error.hpp"
 #include "bitflock/core/executor.hpp"
 #include "bitflock/core/simd.hpp"
+#include "bitflock/mpi/rank_crew.hpp"
+#include "bitflock/mpi/task_failure.hpp"
 
 namespace bitflock {
 namespace detail {
@@ -53,40 +56,6 @@ inline void start_mpi() {
   MPI_Query_thread(&level);
   if (level < MPI_THREAD_SERIALIZED) throw std::runtime_error("Mpi needs MPI started with MPI_THREAD_SERIALIZED");
 }
-
-// A task's exception, in a form that can travel.
-struct TaskFailure {
-  enum Kind : std::uint8_t { other, bad_option, bad_data };
-
-  std::size_t index = 0;
-  Kind kind = other;
-  std::string message{};
-
-  static TaskFailure of_current_exception(std::size_t index) {
-    try {
-      throw;
-    } catch (const std::invalid_argument& error) {
-      return {index, bad_option, error.what()};
-    } catch (const DataError& error) {
-      return {index, bad_data, error.what()};
-    } catch (const std::exception& error) {
-      return {index, other, error.what()};
-    } catch (...) {
-      return {index, other, "a task threw something that is not a std::exception"};
-    }
-  }
-
-  [[noreturn]] void raise() const {
-    if (kind == bad_option) throw std::invalid_argument(message);
-    if (kind == bad_data) throw DataError(message);
-    throw std::runtime_error(message);
-  }
-
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(index, kind, message);
-  }
-};
 
 // What one rank did for one map.
 struct RankReport {
@@ -175,7 +144,7 @@ class Mpi {
       } catch (...) {
         const std::lock_guard lock{mutex_};
         if (!mine.failure || index < mine.failure->index)
-          mine.failure = detail::TaskFailure::of_current_exception(index);
+          mine.failure = detail::TaskFailure::of(std::current_exception(), index);
       }
     };
     if (count == 1 && rank_ == 0) attempt(0, 0);
@@ -191,7 +160,31 @@ class Mpi {
       from_bytes(bytes, result);
       take(index, std::move(result));
     }
-    if (all.failure) all.failure->raise();
+    if (all.failure) std::rethrow_exception(all.failure->exception());
+  }
+
+  // For in_flight: rank 0 calls leader(crew) with a crew of all ranks' threads, and every rank gets its result.
+  template <std::invocable<detail::Crew&> Leader>
+  auto lead(const detail::Crew::Task& task, Leader leader) const {
+    std::vector<std::size_t> threads(ranks());
+    const detail::RankReport mine{.results = {{rank(), to_bytes(workers())}}};
+    for (const auto& [other, bytes] : combine(exchange(mine), 0).results) from_bytes(bytes, threads[other]);
+    std::invoke_result_t<Leader, detail::Crew&> result{};
+    std::exception_ptr failure;
+    if (rank_ != 0) {
+      detail::RankCrew::serve(communicator_, workers(), task);
+    } else {
+      try {
+        detail::RankCrew crew{communicator_, threads, task};
+        result = leader(crew);
+      } catch (...) {
+        failure = std::current_exception();
+      }
+    }
+    return map(1, [&](std::size_t, std::size_t) {
+      if (failure) std::rethrow_exception(failure);
+      return result;
+    })[0];
   }
 
  private:

@@ -1,4 +1,4 @@
-// Swarm optimisation over bit strings: maximize, minimize and the swarm engines. It needs only the standard library.
+// Swarm optimisation over bit strings: maximize, minimize, pareto and the swarm engines. It needs only the standard library.
 #pragma once
 
 #include "bitflock/core/checkpoint.hpp"
@@ -8,4 +8,5 @@
 #include "bitflock/swarm/index_pso.hpp"
 #include "bitflock/swarm/multi_pso.hpp"
 #include "bitflock/swarm/optimize.hpp"
+#include "bitflock/swarm/pareto.hpp"
 #include "bitflock/swarm/weka_pso.hpp"

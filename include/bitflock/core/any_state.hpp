@@ -1,12 +1,19 @@
 // An engine's state behind one interface, so that the run loop is compiled once for all engines.
 #pragma once
 
+#include <cmath>
 #include <concepts>
+#include <memory>
 #include <span>
 #include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
 
 #include "bitflock/core/archive.hpp"
+#include "bitflock/core/constrained.hpp"
 #include "bitflock/core/engine.hpp"
+#include "bitflock/core/options.hpp"
 #include "bitflock/core/result.hpp"
 
 namespace bitflock::detail {
@@ -37,25 +44,39 @@ class AnyState {
   virtual Batch ask(const Budget& budget) = 0;
   virtual void tell(std::span<const Answer> answers) = 0;
   virtual void serialize(Archive& archive) = 0;
+  [[nodiscard]] virtual bool overlaps() const = 0;
   [[nodiscard]] virtual bool finished() const = 0;
   [[nodiscard]] virtual double phase_end() const = 0;
   virtual void next_phase() = 0;
   virtual void report(Result& result) const = 0;
 };
 
-template <class Answer, EngineFor<Answer> E>
+// For an engine that knows nothing of constraints: feasible masks score above 0, in the order of their values, and the
+// others below, in the order of their violations.
+inline Score feasible_first(const Constrained& answer) {
+  if (std::isinf(answer.violation)) return no_score;
+  return {answer.violation > 0 ? -answer.violation : std::exp(std::asinh(answer.value))};
+}
+
+template <class Answer, class State>
 class HeldState final : public AnyState<Answer> {
  public:
-  using State = StateOf<E>;
-
-  HeldState(const E& engine, const Domain& domain, Stream stream, std::span<const Mask> starting_masks)
-      : state_(engine.start(domain, stream, starting_masks)) {}
+  explicit HeldState(State state) : state_(std::move(state)) {}
 
   Batch ask(const Budget& budget) override { return state_.ask(budget); }
-  void tell(std::span<const Answer> answers) override { state_.tell(answers); }
-  void serialize([[maybe_unused]] Archive& archive) override {
-    if constexpr (Resumable<E>) state_.serialize(archive);
+  void tell(std::span<const Answer> answers) override {
+    if constexpr (EngineState<State, Answer>) {
+      state_.tell(answers);
+    } else {
+      std::vector<Score> scores;
+      for (const Constrained& answer : answers) scores.push_back(feasible_first(answer));
+      state_.tell(std::span<const Score>{scores});
+    }
   }
+  void serialize([[maybe_unused]] Archive& archive) override {
+    if constexpr (requires { state_.serialize(archive); }) state_.serialize(archive);
+  }
+  [[nodiscard]] bool overlaps() const override { return requires { requires State::overlaps; }; }
   [[nodiscard]] bool finished() const override { return is_finished(state_); }
   [[nodiscard]] double phase_end() const override {
     if constexpr (Phased<State>) return state_.phase_end();
@@ -70,6 +91,32 @@ class HeldState final : public AnyState<Answer> {
 
  private:
   State state_;
+};
+
+template <class Answer, class State>
+std::unique_ptr<AnyState<Answer>> hold(State state) {
+  return std::make_unique<HeldState<Answer, State>>(std::move(state));
+}
+
+// What an engine starts from.
+struct Outset {
+  const Domain& domain;
+  const RunOptions& options;
+  std::span<const Mask> masks;
+};
+
+// Starts an engine. The default one has a specialisation, in which others stand in for it where they do better.
+template <class E>
+struct Starter {
+  template <class Answer>
+  static consteval bool check() {
+    return check_engine<E, std::conditional_t<std::same_as<Answer, Constrained> && !EngineFor<E, Answer>, Score, Answer>>();
+  }
+
+  template <class Answer>
+  static std::unique_ptr<AnyState<Answer>> start(const E& engine, const Outset& outset) {
+    return hold<Answer>(engine.start(outset.domain, Stream{outset.options.seed}, outset.masks));
+  }
 };
 
 }  // namespace bitflock::detail

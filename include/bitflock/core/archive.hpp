@@ -1,10 +1,11 @@
 // A portable binary format for checkpoints, saved models and messages between machines.
 //
-// It holds numbers, enums, strings, vectors, pairs, optionals, Masks, Eigen matrices, empty structs, and
+// It holds numbers, enums, strings, vectors, arrays, pairs, optionals, Masks, Eigen matrices, empty structs, and
 // default-constructible types with `template <class Archive> void serialize(Archive& archive) { archive(a, b, c); }`.
 // That one function both writes and reads; `archive.reading()` tells which, for checks that follow a read.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <concepts>
 #include <cstddef>
@@ -129,6 +130,11 @@ class Archive {
         transfer(item);
       }
     }
+  }
+
+  template <class T, std::size_t Size>
+  void transfer(std::array<T, Size>& values) {
+    for (T& item : values) transfer(item);
   }
 
   template <detail::EigenMatrix Matrix>

@@ -9,11 +9,13 @@
 
 #if defined(__GNUC__)
 #define BITFLOCK_INLINE [[gnu::always_inline]] inline
+#define BITFLOCK_COLD [[gnu::cold]]  // seldom run, so kept small and out of the hot paths
 #define BITFLOCK_NOINLINE [[gnu::noinline]]
 #define BITFLOCK_UNROLL _Pragma("GCC unroll 16")
 #define BITFLOCK_PREFETCH(address) __builtin_prefetch(address)
 #else
 #define BITFLOCK_INLINE inline
+#define BITFLOCK_COLD
 #define BITFLOCK_NOINLINE
 #define BITFLOCK_UNROLL
 #define BITFLOCK_PREFETCH(address) static_cast<void>(0)

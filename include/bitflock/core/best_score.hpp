@@ -5,11 +5,13 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <optional>
 #include <stdexcept>
 #include <string_view>
 #include <vector>
 
 #include "bitflock/core/any_state.hpp"
+#include "bitflock/core/contest.hpp"
 #include "bitflock/core/goal.hpp"
 #include "bitflock/core/options.hpp"
 
@@ -21,7 +23,11 @@ class BestScore {
   static constexpr std::string_view name = "score";
 
   BestScore(const Domain& /*domain*/, const RunOptions& options, Direction direction)
-      : direction_(direction), by_size_(options.best_by_size) {}
+      : direction_(direction), by_size_(options.best_by_size) {
+    if (options.noisy) contest.emplace();
+  }
+
+  std::optional<Contest> contest;  // with a noisy fitness, it decides what is best
 
   static Score no_answer() { return no_score; }
   static std::array<double, 1> numbers(Score score) { return {score.value}; }
@@ -36,6 +42,7 @@ class BestScore {
   }
 
   bool record(const Mask& mask, Score score) {
+    if (contest) return contest->record(mask, score.value);
     if (!score.exact) return false;
     if (by_size_) {
       auto place = place_of(mask.count());
@@ -50,24 +57,28 @@ class BestScore {
 
   // The score that a mask must match to enter the result.
   [[nodiscard]] double score_to_match(const Mask& mask) const {
-    if (!by_size_) return best_.score;
+    if (!by_size_) return best_.score;  // which a contest leaves at the worst
     const auto place = place_of(mask.count());
     return holds_size(place, mask.count()) ? place->score : worst_score;
   }
 
-  [[nodiscard]] const ScoredMask& leader() const { return best_; }
+  [[nodiscard]] const ScoredMask& leader() const { return contest ? contest->leader() : best_; }
+  [[nodiscard]] bool has_reached(double target) const {
+    return contest ? contest->has_reached(target) : best_.mask.size() != 0 && best_.score >= target;
+  }
 
-  [[nodiscard]] Result result(const RunCounts& counts, StopReason reason, const AnyState<Score>& state) const {
-    Result result = result_of(best_, counts, reason);
+  [[nodiscard]] Result result(const RunCounts& counts, StopReason reason, const AnyState<Score>* state = nullptr) const {
+    Result result = result_of(leader(), counts, reason);
     result.best_by_size = bests_by_size_;
-    state.report(result);
+    if (contest) result.standard_error = contest->standard_error();
+    if (state != nullptr) state->report(result);
     restore_signs(result, direction_);
     return result;
   }
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(best_, bests_by_size_);
+    archive(best_, bests_by_size_, contest);
   }
 
  private:

@@ -1,6 +1,7 @@
 // Checkpoints: a run saves itself to a file, and resumes from it with the result of an unbroken run.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -17,12 +18,14 @@
 #include "bitflock/core/checkpoint_store.hpp"
 #include "bitflock/core/envelope.hpp"
 #include "bitflock/core/error.hpp"
+#include "bitflock/core/recorder.hpp"
 #include "bitflock/core/simd.hpp"
 
 namespace bitflock {
 namespace detail {
 
 // The payload is a checksum of each setting, the name of the vector path, and the body that recorder.hpp writes.
+template <Goal Usual>
 class CheckpointFile final : public CheckpointStore {
  public:
   CheckpointFile(std::filesystem::path path, CheckpointOptions given)
@@ -47,6 +50,8 @@ class CheckpointFile final : public CheckpointStore {
     write_atomically(path_, seal(kind, version, to_bytes(sums, std::string(to_string(vector_path()))).append(body)));
   }
 
+  [[nodiscard]] std::unique_ptr<AnyRecorder<Usual>> recorder() const override { return std::make_unique<Recorder<Usual>>(); }
+
   [[nodiscard]] std::string name() const override { return path_.string(); }
 
  private:
@@ -67,8 +72,11 @@ class CheckpointFile final : public CheckpointStore {
         {"seed", to_bytes(run.options.seed)},
         {"starting_masks", to_bytes(run.options.starting_masks)},
         {"cache_size", to_bytes(run.options.cache_size)},
-        {"best_by_size", to_bytes(run.options.best_by_size)},
+        {"best_by_size", to_bytes(bool{run.options.best_by_size})},
         {"one_of", to_bytes(space.one_of)},
+        {"noisy", to_bytes(bool{run.options.noisy})},
+        {"in_flight", to_bytes(std::size_t{run.options.in_flight})},
+        {"known_scores", to_bytes(run.options.known_scores)},
         {"the kind of fitness", std::string(run.goal)},
         {"engine", run.engine}};
   }
@@ -96,9 +104,10 @@ class CheckpointFile final : public CheckpointStore {
 
 // For RunOptions::checkpoint. The run resumes from `path` if that file exists. It throws DataError if the file is
 // damaged or comes from other settings or another fitness, and std::system_error at once if it could not write there.
-inline Checkpoint checkpoint_file(std::filesystem::path path, CheckpointOptions options = {}) {
+template <std::convertible_to<std::filesystem::path> Path = std::filesystem::path>
+Checkpoint checkpoint_file(Path path, CheckpointOptions options = {}) {
   detail::require_option(options.every_seconds >= 0, "every_seconds must not be negative");
-  return std::make_shared<const detail::CheckpointFile>(std::move(path), options);
+  return std::make_shared<const detail::CheckpointFile<detail::BestScore>>(std::move(path), options);
 }
 
 }  // namespace bitflock

@@ -25,6 +25,7 @@ struct Budget {
   std::size_t novel_masks = 0;  // of the last batch's masks, how many were new to the cache
   std::size_t evaluations_left = unlimited;
   std::size_t iterations_left = unlimited;
+  std::size_t batch_limit = unlimited;  // with in_flight, the most masks that a batch may have
 };
 
 // One iteration's masks, which must stay as they are until their scores are told.
@@ -39,6 +40,8 @@ struct Batch {
 // `tell` gets one score for each mask of the last `ask`. A state may also have
 //   bool finished() const                        true once it has come to a natural end
 //   void serialize(Archive& archive)             as in archive.hpp, between a tell and an ask; checkpoints need it
+//   static constexpr bool overlaps = true        for in_flight: it may be asked again, and saved, before it is told.
+//                                                Batches are told in order, and their masks are copied at once.
 template <class S, class Answer = Score>
 concept EngineState = std::move_constructible<S> && requires(S& state, Budget budget, std::span<const Answer> scores) {
   { state.ask(budget) } -> std::convertible_to<Batch>;
@@ -82,7 +85,7 @@ consteval bool check_engine() {
     constexpr bool listens = requires(StateOf<E>& state, std::span<const Answer> scores) { state.tell(scores); };
     constexpr bool moves = std::move_constructible<StateOf<E>>;
     static_assert(asks, "bitflock: an engine's state needs bitflock::Batch ask(const bitflock::Budget&)");
-    static_assert(listens, "bitflock: an engine's state needs void tell(std::span<const bitflock::Score>)");
+    static_assert(listens, "bitflock: an engine's state needs void tell(std::span<const bitflock::Score>), or for pareto a span of arrays");
     static_assert(moves, "bitflock: an engine's state must be movable");
   }
   return EngineFor<E, Answer>;

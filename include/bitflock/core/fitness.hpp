@@ -51,6 +51,11 @@ struct Threshold {
   [[nodiscard]] constexpr bool excludes(double score) const {
     return direction == Direction::maximize ? score < value : score > value;
   }
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(value, direction);
+  }
 };
 
 // f(mask) gives a number. A fitness may also offer any of
@@ -64,11 +69,21 @@ concept Fitness = requires(F& fitness, const Mask& mask) {
   { fitness(mask) } -> std::convertible_to<double>;
 };
 
-// f(masks) gives one number for each mask. Its parameter is a std::span<const Mask> or a const std::vector<Mask>&.
-template <class F>
-concept BatchFitness = !Fitness<F> && requires(F& fitness, const std::vector<Mask>& masks) {
-  { fitness(masks)[0] } -> std::convertible_to<double>;
+// f(masks) gives one answer for each mask. Its parameter is a std::span<const Mask> or a const std::vector<Mask>&.
+template <class F, class Answer>
+concept BatchFitnessGiving = !std::invocable<F&, const Mask&> && requires(F& fitness, const std::vector<Mask>& masks) {
+  { fitness(masks)[0] } -> std::convertible_to<Answer>;
   fitness(masks).size();
+};
+
+template <class F>
+concept BatchFitness = BatchFitnessGiving<F, double>;
+
+// f(mask) gives an Answer, such as a Constrained or an array of objectives, or f(masks) gives one for each. The first
+// may also offer a workspace, min_size and direction(), as a Fitness may.
+template <class F, class Answer>
+concept FitnessGiving = BatchFitnessGiving<F, Answer> || requires(F& fitness, const Mask& mask) {
+  { fitness(mask) } -> std::convertible_to<Answer>;
 };
 
 // The direction that a fitness states, if it does.
@@ -88,7 +103,7 @@ std::optional<Direction> direction_of([[maybe_unused]] F&& fitness) {
 // The workspace of a fitness that has none.
 struct NoWorkspace {};
 
-template <Fitness F>
+template <class F>
 auto make_workspace(F& fitness) {
   if constexpr (requires { fitness.workspace(); }) {
     return fitness.workspace();
@@ -97,7 +112,7 @@ auto make_workspace(F& fitness) {
   }
 }
 
-template <Fitness F>
+template <class F>
 using WorkspaceOf = decltype(make_workspace(std::declval<F&>()));
 
 // The fewest set bits that a fitness can score.

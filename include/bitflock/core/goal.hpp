@@ -24,8 +24,10 @@ concept Goal = requires(G& goal, const Mask& mask, typename G::Answer answer, do
   { goal.accept(answer, number) } -> std::same_as<typename G::Answer>;
   // Takes a valid answer, and says whether it is a gain.
   { goal.record(mask, answer) } -> std::same_as<bool>;
-  // What observers, the history and stop.target see.
+  // What observers and the history see.
   { goal.leader() } -> std::same_as<const ScoredMask&>;
+  // For stop.target.
+  { goal.has_reached(number) } -> std::same_as<bool>;
 };
 
 template <Goal G>

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "bitflock/core/constrained.hpp"
 #include "bitflock/core/engine.hpp"
 #include "bitflock/core/goal.hpp"
 #include "bitflock/core/open_batch.hpp"
@@ -25,7 +26,15 @@ class Ledger {
   using Open = OpenBatch<Answer>;
 
   Ledger(const Domain& domain, const RunOptions& options, Direction direction)
-      : goal(domain, options, direction), domain_(domain), cache_size_(options.cache_size) {}
+      : goal(domain, options, direction), domain_(domain), cache_size_(options.cache_size + options.known_scores.size()) {
+    if constexpr (requires(Answer answer) { answer.value; }) {
+      for (const auto& [mask, score] : options.known_scores) {
+        const Answer answer = goal.accept(Answer{score}, worst_score);
+        remember(mask.fingerprint(), answer);
+        if (is_valid<G>(answer)) goal.record(mask, answer);
+      }
+    }
+  }
 
   G goal;
   RunCounts counts;
@@ -33,7 +42,7 @@ class Ledger {
   std::size_t idle = 0;     // iterations since the last evaluation
 
   // Turns a batch into requests, for its distinct masks that the cache cannot answer, as far as the budget goes.
-  Open& open(const Batch& batch, std::size_t evaluations_left) {
+  Open& open(const Batch& batch, std::size_t evaluations_left, bool of_engine = true) {
     if (!batch.thresholds.empty() && batch.thresholds.size() != batch.masks.size()) {
       throw std::logic_error("the engine's batch must have one threshold for each mask, or none");
     }
@@ -42,6 +51,7 @@ class Ledger {
     opened.clear();
     opened.first_id = next_id_;
     opened.proposed = batch.masks.size();
+    opened.of_engine = of_engine;
     opened.spent_by_engine = batch.evaluations;
     const std::size_t room = evaluations_left - std::min(evaluations_left, batch.evaluations);
     if (cache_size_ > 0) cache_.prepare(batch.masks.size(), cache_size_);
@@ -79,10 +89,14 @@ class Ledger {
     const std::size_t spent = batch.requests.size() + batch.spent_by_engine;
     under_way_ -= spent;
     counts.evaluations += spent;
-    counts.history.push_back(goal.leader().score);
-    ++counts.iterations;
-    stalled = gain ? 0 : stalled + 1;
-    idle = spent > 0 ? 0 : idle + 1;
+    if (batch.of_engine) {
+      counts.history.push_back(goal.leader().score);
+      ++counts.iterations;
+      ++stalled;
+      ++idle;
+    }
+    if (gain) stalled = 0;
+    if (spent > 0) idle = 0;
     for (std::size_t i = 1; i < open_count_; ++i) std::swap(batches_[i - 1], batches_[i]);
     --open_count_;
     return told_;
@@ -124,6 +138,12 @@ class Ledger {
     return true;
   }
 
+  // So that the cache's memory does not grow with the number of bits.
+  static Answer without_mask(const Answer& answer) {
+    if constexpr (std::same_as<Answer, Constrained>) return {answer.value, answer.violation};
+    return answer;
+  }
+
   // False if the mask needs a request, and there is no room for one.
   bool admit(Open& batch, const Mask& mask, double threshold, std::size_t room) {
     if (!domain_.contains(mask)) {
@@ -158,7 +178,10 @@ class Ledger {
     for (const Fingerprint& key : batch.keys) {
       auto* entry = cache_.find(key);
       if (entry != nullptr && batch.holds(entry->request)) {
-        entry->answer = batch.requests[std::exchange(entry->request, settled) - batch.first_id].answer;
+        const Answer& answer = batch.requests[std::exchange(entry->request, settled) - batch.first_id].answer;
+        told_.push_back(is_valid<G>(answer) ? answer : G::no_answer());
+        entry->answer = without_mask(answer);
+        continue;
       }
       const bool known = entry != nullptr && entry->request == settled && is_valid<G>(entry->answer);
       told_.push_back(known ? entry->answer : G::no_answer());

@@ -27,6 +27,7 @@ class OpenBatch {
   std::size_t first_id = 0;         // a run numbers its requests from 0
   std::size_t proposed = 0;         // the engine's masks
   std::size_t spent_by_engine = 0;  // Batch::evaluations
+  bool of_engine = true;  // false if it scores masks again, for the contest of a noisy run
   std::vector<Fingerprint> keys;    // with a cache, of the proposed masks that the budget has room for
   std::vector<Request> requests;
 
@@ -49,9 +50,9 @@ class OpenBatch {
   [[nodiscard]] const Mask& mask(std::size_t request) const { return masks_[requests[request].place]; }
   [[nodiscard]] bool is_waiting(std::size_t request) const { return requests[request].place < waiting_; }
 
-  // The masks that have no answer yet, and the request that each belongs to.
+  // The masks that have no answer yet, and the id of the request that each belongs to.
   [[nodiscard]] std::span<const Mask> waiting() const { return {masks_.data(), waiting_}; }
-  [[nodiscard]] std::size_t request_at(std::size_t place) const { return owners_[place]; }
+  [[nodiscard]] std::size_t id_at(std::size_t place) const { return first_id + owners_[place]; }
 
   // The last waiting mask takes the place of the answered one.
   void answer(std::size_t request, Answer given) {
@@ -65,7 +66,7 @@ class OpenBatch {
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(first_id, proposed, spent_by_engine, keys, requests, masks_, owners_, waiting_);
+    archive(first_id, proposed, spent_by_engine, of_engine, keys, requests, masks_, owners_, waiting_);
   }
 
  private:

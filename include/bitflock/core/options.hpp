@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "bitflock/core/mask.hpp"
+#include "bitflock/core/opt_in.hpp"
 #include "bitflock/core/result.hpp"
 
 namespace bitflock {
@@ -64,6 +65,17 @@ class Observer {
 
 namespace detail {
 class CheckpointStore;
+
+// Defined in opt_in_code.hpp.
+struct BySizeTable;
+struct NoisyTable;
+struct InFlightTable;
+template <class>
+struct BySizeCode;
+template <class>
+struct NoisyCode;
+template <class>
+struct InFlightCode;
 }
 
 // Where a run is saved. checkpoint_file makes one; the default saves nothing.
@@ -75,9 +87,13 @@ struct RunOptions {
   std::size_t threads = 1;  // 0 means one for each core. With more than one, the fitness must be thread-safe.
   std::vector<Mask> starting_masks{};
   Observer observer{};               // called after each iteration, on the calling thread
-  std::size_t cache_size = 1 << 18;  // scores remembered, at about 48 bytes each; 0 for a noisy fitness
+  std::size_t cache_size = 1 << 18;  // scores remembered, at about 56 bytes each
   Checkpoint checkpoint{};
-  bool best_by_size = false;
+  detail::OptIn<bool, detail::BySizeTable, detail::BySizeCode> best_by_size{};
+  detail::OptIn<bool, detail::NoisyTable, detail::NoisyCode> noisy{};  // the fitness gives another score on each call
+  // The most calls under way at once. With 0, a batch of calls begins only when the whole of the last has ended.
+  detail::OptIn<std::size_t, detail::InFlightTable, detail::InFlightCode> in_flight{};
+  std::vector<ScoredMask> known_scores{};  // searched from, and never paid for
 };
 
 }  // namespace bitflock

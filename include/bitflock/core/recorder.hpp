@@ -3,7 +3,6 @@
 
 #include <concepts>
 #include <cstddef>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -23,24 +22,24 @@ namespace bitflock::detail {
 
 // A checkpoint's body is a snapshot of the ledger and the engine, the journal since then, and the fitness check.
 template <Goal G>
-class Recorder {
+class Recorder final : public AnyRecorder<G> {
  public:
   using Answer = typename G::Answer;
   using State = AnyState<Answer>;
-  using Start = std::function<std::unique_ptr<State>(std::span<const Mask> starting_masks)>;
+  using Start = typename AnyRecorder<G>::Start;
 
-  // Brings a new ledger to where the saved run was, if there is one, and gives the engine's state.
   std::unique_ptr<State> resume(const RunSettings& settings, const Host<Answer>& host, Ledger<G>& ledger,
-                                const Start& start) {
+                                const Start& start) override {
     const CheckpointStore& store = *settings.options.checkpoint;
     try {
       const std::optional<SavedRun> saved = host.once([&] { return store.load(settings); });
-      if (!saved) return start(settings.options.starting_masks);
+      if (!saved) return start(settings.first_masks());
       restore(*saved, ledger);
+      for (OpenBatch<Answer>& batch : ledger.open_batches()) replay(batch);
       if (store.options.verify && settings.options.cache_size > 0 && host.score) {
         check_.verify(ledger, host, same_arithmetic_);
       }
-      std::unique_ptr<State> state = start(founders_.empty() ? settings.options.starting_masks : founders_);
+      std::unique_ptr<State> state = start(founders_.empty() ? settings.first_masks() : founders_);
       if (!engine_snapshot_.empty()) from_bytes(engine_snapshot_, *state);
       return state;
     } catch (const DataError& error) {
@@ -48,37 +47,35 @@ class Recorder {
     }
   }
 
-  // Answers what it can of a batch that has just opened.
-  void replay(OpenBatch<Answer>& batch) {
+  void replay(OpenBatch<Answer>& batch) override {
     for (std::size_t i = 0; i < batch.requests.size(); ++i) {
+      if (!batch.is_waiting(i)) continue;
       if (const auto answer = journal_.replay(batch.mask(i), batch.requests[i].threshold)) batch.answer(i, *answer);
     }
   }
 
-  void note_answer(const OpenBatch<Answer>& batch, std::size_t request) {
+  void note_answer(const OpenBatch<Answer>& batch, std::size_t request) override {
     const auto& [place, threshold, answer] = batch.requests[request];
     journal_.add(batch.mask(request), threshold, answer);
     if (check_.empty()) check_.witness(0, batch.mask(request), answer);
   }
 
-  void note_closing(const OpenBatch<Answer>& batch) {
+  void note_closing(const OpenBatch<Answer>& batch) override {
     for (std::size_t i = 0; i < batch.requests.size(); ++i) {
       check_.witness(batch.first_id + i, batch.mask(i), batch.requests[i].answer);
     }
   }
 
   // A snapshot now and then bounds the journal's memory, at little cost for each answer.
-  [[nodiscard]] bool wants_snapshot() const { return journal_.added() >= longest_journal; }
+  [[nodiscard]] bool wants_snapshot() const override { return journal_.added() >= longest_journal; }
 
-  // Only between a tell and an ask.
-  void take_snapshot(Ledger<G>& ledger, State& state) {
+  void take_snapshot(Ledger<G>& ledger, State& state) override {
     ledger_snapshot_ = to_bytes(ledger);
     engine_snapshot_ = to_bytes(state);
     journal_.forget_settled();
   }
 
-  // At any time.
-  void save(const RunSettings& settings) const { settings.options.checkpoint->store(settings, to_bytes(*this)); }
+  void save(const RunSettings& settings) const override { settings.options.checkpoint->store(settings, to_bytes(*this)); }
 
   template <class Archive>
   void serialize(Archive& archive) {

@@ -3,13 +3,17 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <exception>
 #include <functional>
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
+#include "bitflock/core/crew.hpp"
 #include "bitflock/core/executor.hpp"
 #include "bitflock/core/fitness.hpp"
 #include "bitflock/core/scorer.hpp"
@@ -21,11 +25,11 @@ namespace bitflock::detail {
 struct OwnThreads {};
 
 template <class Answer, class F, Executor X>
-Host<Answer> make_host(Scorer<F, X>& scorer, const X& executor, Direction direction) {
+Host<Answer> make_host(Scorer<Answer, F, X>& scorer, const X& executor, Direction direction) {
   Host<Answer> host;
   host.score = [&scorer, direction](std::span<const Mask> masks) {
     std::vector<std::optional<Answer>> answers;
-    scorer.score(masks, [&](std::size_t) { return Threshold::none(direction); }, answers);
+    scorer.score_all(masks, [&](std::size_t) { return Threshold::none(direction); }, answers);
     return answers;
   };
   if constexpr (!std::same_as<X, Threads>) {
@@ -37,12 +41,12 @@ Host<Answer> make_host(Scorer<F, X>& scorer, const X& executor, Direction direct
 }
 
 // If the fitness throws, the calls that ended well are saved before the exception goes on.
-template <Goal G, class F, Executor X>
-void run_batches(BasicSearch<G>& search, Scorer<F, X>& scorer) {
+template <Goal G, class Scoring>
+void run_batches(BasicSearch<G>& search, Scoring& scorer) {
   std::vector<std::optional<typename G::Answer>> answers;
   while (!search.done()) {
     try {
-      scorer.score(search.ask(), [&](std::size_t i) { return search.threshold(i); }, answers);
+      scorer.score_all(search.ask(), [&](std::size_t i) { return search.threshold(i); }, answers);
     } catch (...) {
       search.tell(answers);
       search.save();
@@ -52,13 +56,60 @@ void run_batches(BasicSearch<G>& search, Scorer<F, X>& scorer) {
   }
 }
 
+// Hands out every call as soon as the search has it. At the end, or at a failure, the running calls are waited for and
+// saved.
+template <Goal G>
+void run_overlapping(BasicSearch<G>& search, Crew& crew) {
+  std::exception_ptr failure;
+  while (true) {
+    if (failure || search.done()) crew.cancel();
+    while (const std::optional<Call> call = failure ? std::nullopt : search.next_call()) crew.post(to_bytes(*call));
+    const std::optional<Crew::Reply> reply = crew.take();
+    if (!reply) break;
+    if (reply->failure) {
+      if (!failure) failure = reply->failure;
+      continue;
+    }
+    std::size_t id = 0;
+    typename G::Answer answer{};
+    from_bytes(reply->bytes, id, answer);
+    search.tell(id, answer);
+  }
+  search.save();
+  if (failure) std::rethrow_exception(failure);
+}
+
 template <Goal G, class F, class E, Executor X>
-auto run_engine(Direction direction, F& fitness, Space&& space, const E& engine, RunOptions&& options,
-                const X& executor) {
-  Scorer<F, X> scorer{fitness, executor};
-  BasicSearch<G> search{std::move(space), engine, std::move(options), direction,
-                        make_host<typename G::Answer>(scorer, executor, direction)};
-  run_batches(search, scorer);
+auto run_engine(Direction direction, F& fitness, Space&& space, const E& engine, RunOptions&& options, const X& executor) {
+  using Answer = typename G::Answer;
+  Scorer<Answer, F, X> scorer{fitness, executor};
+  const auto task = [&](std::string_view job, std::size_t worker) -> std::string {
+    if constexpr (std::invocable<F&, const Mask&>) {
+      Call call;
+      from_bytes(job, call);
+      return to_bytes(call.id, scorer.score(call.mask, call.threshold, worker));
+    }
+    return {};
+  };
+  const auto in_flight = options.in_flight;
+  const bool overlapping = in_flight > 0 && std::invocable<F&, const Mask&>;
+  if constexpr (ManyProcesses<X>) {
+    if (overlapping) {
+      return executor.lead(task, [&](Crew& crew) {
+        const Threads threads{executor.workers()};
+        Scorer<Answer, F, Threads> local{fitness, threads};
+        BasicSearch<G> search{std::move(space), engine, std::move(options), direction, make_host(local, threads, direction)};
+        run_overlapping(search, crew);
+        return search.result();
+      });
+    }
+  }
+  BasicSearch<G> search{std::move(space), engine, std::move(options), direction, make_host(scorer, executor, direction)};
+  if (overlapping && std::same_as<X, Threads> && executor.workers() > 1) {
+    run_overlapping(search, *in_flight->hire(executor.workers(), task));
+  } else {
+    run_batches(search, scorer);
+  }
   return search.result();
 }
 
@@ -73,10 +124,14 @@ auto run(Direction direction, F& fitness, Space&& space, const E& engine, RunOpt
   if constexpr (std::same_as<X, OwnThreads>) {
     const Threads threads{options.threads};
     return run<G>(direction, fitness, std::move(space), engine, std::move(options), threads);
-  } else if constexpr (requires { engine.with_walkers(fitness, direction, executor); }) {
-    return run_engine<G>(direction, fitness, std::move(space), engine.with_walkers(fitness, direction, executor),
-                         std::move(options), executor);
   } else {
+    if constexpr (std::same_as<G, BestScore> && requires { engine.with_walkers(fitness, direction, executor); }) {
+      // A walker's gains are exact, and it walks towards the one best mask, within a batch.
+      if (!options.noisy && !options.best_by_size && options.in_flight == 0) {
+        return run_engine<G>(direction, fitness, std::move(space), engine.with_walkers(fitness, direction, executor),
+                             std::move(options), executor);
+      }
+    }
     return run_engine<G>(direction, fitness, std::move(space), engine, std::move(options), executor);
   }
 }
@@ -100,12 +155,13 @@ consteval bool check_space_and_executor() {
 template <class F, class S, class E, class X>
 Result optimize(Direction direction, F& fitness, const S& space, const E& engine, RunOptions&& options,
                 const X& executor) {
-  constexpr bool is_fitness = Fitness<F> || BatchFitness<F>;
+  using G = std::conditional_t<FitnessGiving<F, Constrained>, BestFeasible, BestScore>;
+  constexpr bool is_fitness = FitnessGiving<F, double> || FitnessGiving<F, Constrained>;
   static_assert(is_fitness,
                 "bitflock: a fitness must be callable as double(const bitflock::Mask&), or as "
-                "std::vector<double>(std::span<const bitflock::Mask>)");
-  if constexpr (is_fitness && check_space_and_executor<S, X>() && check_engine<E, Score>()) {
-    return run<BestScore>(direction, fitness, to_space(space), engine, std::move(options), executor);
+                "std::vector<double>(std::span<const bitflock::Mask>). It may give a Constrained for a double");
+  if constexpr (is_fitness && check_space_and_executor<S, X>() && Starter<E>::template check<typename G::Answer>()) {
+    return run<G>(direction, fitness, to_space(space), engine, std::move(options), executor);
   } else {
     return {};
   }

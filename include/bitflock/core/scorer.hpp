@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <memory>
 #include <optional>
@@ -50,20 +51,26 @@ void collect(const X& executor, Task task, std::vector<std::optional<Value>>& re
   }
 }
 
-template <class F, Executor X>
+template <class Answer, class F, Executor X>
 class Scorer {
  public:
-  Scorer(F& fitness, const X& executor)
-      : fitness_(fitness), executor_(executor), workspaces_(fitness, executor.workers()) {}
+  Scorer(F& fitness, const X& executor) : fitness_(fitness), executor_(executor), workspaces_(fitness, executor.workers()) {}
+
+  Answer score(const Mask& mask, [[maybe_unused]] Threshold threshold, std::size_t worker) {
+    if constexpr (std::same_as<Answer, Score>) {
+      return evaluate(fitness_, mask, workspaces_[worker], threshold);
+    } else if constexpr (std::same_as<WorkspaceOf<F>, NoWorkspace>) {
+      return fitness_(mask);
+    } else {
+      return fitness_(mask, workspaces_[worker]);
+    }
+  }
 
   // Fills in an answer for each mask. threshold(i) gives that of masks[i].
   template <class Thresholds>
-  void score(std::span<const Mask> masks, Thresholds threshold, std::vector<std::optional<Score>>& answers) {
+  void score_all(std::span<const Mask> masks, Thresholds threshold, std::vector<std::optional<Answer>>& answers) {
     answers.assign(masks.size(), std::nullopt);
-    const auto task = [&](std::size_t i, std::size_t worker) {
-      return evaluate(fitness_, masks[i], workspaces_[worker], threshold(i));
-    };
-    collect(executor_, task, answers);
+    collect(executor_, [&](std::size_t i, std::size_t worker) { return score(masks[i], threshold(i), worker); }, answers);
   }
 
  private:
@@ -72,28 +79,36 @@ class Scorer {
   Workspaces<F> workspaces_;
 };
 
-template <BatchFitness F, Executor X>
-class Scorer<F, X> {
+// For a fitness that takes a whole batch.
+template <class Answer, class F, Executor X>
+  requires(!std::invocable<F&, const Mask&>)
+class Scorer<Answer, F, X> {
  public:
   Scorer(F& fitness, const X& executor) : fitness_(fitness), executor_(executor) {}
 
   template <class Thresholds>
-  void score(std::span<const Mask> masks, Thresholds /*threshold*/, std::vector<std::optional<Score>>& answers) {
+  void score_all(std::span<const Mask> masks, Thresholds /*threshold*/, std::vector<std::optional<Answer>>& answers) {
     answers.assign(masks.size(), std::nullopt);
     masks_.assign(masks.begin(), masks.end());
-    const std::vector<Score> scores = executor_.map(1, [&](std::size_t, std::size_t) { return score_all(); })[0];
-    if (scores.size() != masks.size()) {
-      throw std::invalid_argument(concatenate("got ", scores.size(), " scores for ", masks.size(), " masks"));
+    const std::vector<Answer> given = executor_.map(1, [&](std::size_t, std::size_t) { return call(); })[0];
+    if (given.size() != masks.size()) {
+      throw std::invalid_argument(concatenate("got ", given.size(), " scores for ", masks.size(), " masks"));
     }
-    std::copy(scores.begin(), scores.end(), answers.begin());
+    std::copy(given.begin(), given.end(), answers.begin());
   }
 
  private:
-  std::vector<Score> score_all() {
+  std::vector<Answer> call() {
     auto values = fitness_(std::as_const(masks_));
-    std::vector<Score> scores;
-    for (decltype(values.size()) i = 0; i < values.size(); ++i) scores.push_back({static_cast<double>(values[i])});
-    return scores;
+    std::vector<Answer> answers;
+    for (decltype(values.size()) i = 0; i < values.size(); ++i) {
+      if constexpr (std::same_as<Answer, Score>) {
+        answers.push_back({static_cast<double>(values[i])});
+      } else {
+        answers.push_back(values[i]);
+      }
+    }
+    return answers;
   }
 
   F& fitness_;

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "bitflock/core/strict_math.hpp"
+#include "bitflock/core/attributes.hpp"
 
 namespace bitflock::detail {
 
@@ -20,12 +20,12 @@ inline std::string lower_case(std::string_view text) {
   return lower;
 }
 
-inline void append_to(std::string& text, std::string_view part) { text += part; }
-inline void append_to(std::string& text, std::size_t number) { text += std::to_string(number); }
+BITFLOCK_COLD inline void append_to(std::string& text, std::string_view part) { text += part; }
+BITFLOCK_COLD inline void append_to(std::string& text, std::size_t number) { text += std::to_string(number); }
 
 // Texts and counts as one string.
 template <class... Parts>
-std::string concatenate(const Parts&... parts) {
+BITFLOCK_COLD std::string concatenate(const Parts&... parts) {
   std::string text;
   (append_to(text, parts), ...);
   return text;

@@ -5,6 +5,7 @@
 
 #include "bitflock/core/run.hpp"
 #include "bitflock/swarm/geometric_pso.hpp"
+#include "bitflock/swarm/default_engine.hpp"
 
 namespace bitflock {
 

@@ -1,0 +1,11 @@
+foreach(name constraints noise slow_calls)
+  bitflock_program(bench_${name} ${name}.cpp)
+endforeach()
+
+find_package(pagmo QUIET CONFIG)
+if(pagmo_FOUND)
+  bitflock_program(bench_pareto pareto.cpp)
+  target_link_libraries(bench_pareto PRIVATE Pagmo::pagmo)
+else()
+  message(STATUS "Leaving out bench_pareto, which needs pagmo (on Debian and Ubuntu: libpagmo-dev)")
+endif()
