@@ -138,7 +138,7 @@ class IdIndex {
     std::size_t covered = 0;
     for (std::size_t first = 0; first < words.size(); ++first) {
       for (std::size_t end = std::min(first + most_words_, words.size()); end > std::max(first, covered); --end) {
-        const Places* rows = find_loose({words[first].data(), words[end - 1].data() + words[end - 1].size()});
+        const Places* rows = find_loose({words[first].begin(), words[end - 1].end()});
         if (rows == nullptr) continue;
         if (found != nullptr && found->front() != rows->front()) return nullptr;
         found = rows;

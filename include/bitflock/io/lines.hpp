@@ -146,8 +146,9 @@ class Lines {
         if (i == stop) {
           if (has_tab || stop == unread().size() || stop - open > longest_field) return end;
           stop = line_end(stop + 1);
-        } else if (unread()[i] == '"' && (++i == stop || unread()[i] != '"')) {
-          break;
+        } else if (unread()[i] == '"') {
+          ++i;
+          if (i == stop || unread()[i] != '"') break;  // a doubled quote is text
         }
         has_tab = has_tab || (!in_csv && unread()[i] == '\t');
       }

@@ -38,9 +38,9 @@ inline std::string_view measurement_kind(std::string_view heading) {
         "area height abundance abundances normalized quantity tpm fpkm rpkm avg signal detection pval");
   };
   const auto lead = std::find_if_not(words.begin(), words.end(), is_kind);
-  if (lead != words.begin()) return {words.front().data(), (lead - 1)->data() + (lead - 1)->size()};
+  if (lead != words.begin()) return {words.front().begin(), (lead - 1)->end()};
   const auto tail = std::find_if_not(words.rbegin(), words.rend(), is_kind).base();
-  return tail == words.end() ? "" : std::string_view{tail->data(), words.back().data() + words.back().size()};
+  return tail == words.end() ? "" : std::string_view{tail->begin(), words.back().end()};
 }
 
 // The kinds of measurement, if two or more samples each have a column of several kinds. Otherwise none.

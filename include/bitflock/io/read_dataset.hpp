@@ -192,6 +192,7 @@ class DatasetReader {
     }
 
     std::vector<Covariate> covariates;
+    covariates.reserve(covariates_.size());
     for (std::size_t i = 0; i < covariates_.size(); ++i)
       covariates.push_back(
           make_covariate(covariates_[i]->checked(), options_.expected ? covariate_names()[i] : covariates_[i]->name));

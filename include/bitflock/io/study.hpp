@@ -72,7 +72,8 @@ inline Strings study_words(std::string_view heading) {
   Strings words;
   for (std::size_t begin = 0, end = 0; begin < heading.size(); begin = std::max(end, begin + 1)) {
     for (end = begin; end < heading.size() && is_letter(heading[end]);) {
-      if (++end < heading.size() && is_capital(heading[end]) && !is_capital(heading[end - 1])) break;
+      ++end;
+      if (end < heading.size() && is_capital(heading[end]) && !is_capital(heading[end - 1])) break;
     }
     if (end == begin) continue;
     const std::string lower = lower_case(heading.substr(begin, end - begin));
