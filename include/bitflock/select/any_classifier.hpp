@@ -3,6 +3,7 @@
 
 #include <Eigen/Core>
 #include <cmath>
+#include <concepts>
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -94,7 +95,8 @@ class AnyClassifier {
  public:
   AnyClassifier() = default;  // none
 
-  template <Classifier C>
+  template <class C>
+    requires(!std::same_as<C, AnyClassifier> && Classifier<C>)
   AnyClassifier(C classifier)
       : fit_([own = std::move(classifier)](const Eigen::MatrixXd& x, std::span<const int> labels) {
           return FittedClassifier{own.fit(x, labels)};

@@ -32,7 +32,8 @@ class AnyTransform {
   AnyTransform() = default;  // none
   AnyTransform(Transform built_in) : built_in_(built_in) {}
 
-  template <FeatureTransform T>
+  template <class T>
+    requires(!std::same_as<T, AnyTransform> && FeatureTransform<T>)
   AnyTransform(T learn)
       : own_([learn](const Eigen::MatrixXd& training) -> Own {
           return [apply = learn(training)](const Eigen::MatrixXd& x) {
