@@ -83,6 +83,7 @@ TEST_CASE("batches and the like are set aside, and genes with like names are not
     CHECK(reading.ignored == Names{heading});
     CHECK(reading.notes.at(0).find("set aside") != std::string::npos);
   }
+  CHECK(test::read("class,TP53,batch,EGFR\nA,1,x,2\nB,3,y,4\n") == "TP53 EGFR | A 1 2 | B 3 4");
   CHECK(inspect(with_column("run_order", read_counts)).data.feature_names() == two_genes);
   CHECK(test::read("gene,a,b,c,d\nclass,A,A,B,B\nrun_order,4,1,3,2\ng1,1.5,2,9,8\ng2,5,-3,4,6.25\n") == test::clean);
   for (const char* gene :

@@ -92,6 +92,7 @@ TEST_CASE("ids are found by their values, and never overruled by row numbers") {
   CHECK_ERROR("do not match", inspect(",g1\n0,1.5\n1,2\n2,9\n3,8\n", {}, "id,arm\n1,A\n2,A\n3,B\n4,B\n"));
   CHECK_ERROR("do not match", inspect(table, {}, "arm,Group\nA,t1\nA,t2\nB,t3\nB,t4\n"));
   CHECK_ERROR("do not match", inspect(table, {}, "id,arm\ns1,A\nt2,A\nt3,B\nt4,B\n"));
+  CHECK_ERROR("which are 's4', 's1'", inspect(",aa1,aa2\nbb1,1.5,2\nbb2,3,4.5\n", {}, test::clean_sheet));
   CHECK(test::read("id,g1\np,1\np,2\nq,3\nq,4\n", {}, "id,arm\np,A\np,B\nq,A\nq,B\n") == "g1 | A 1 | B 2 | A 3 | B 4");
 }
 
@@ -115,6 +116,9 @@ TEST_CASE("what the sheet does not name or label is left out with a note") {
                                                   "left out 1 sample (no class in 'class'): 's9'"});
   CHECK_ERROR("'<1' is not a plain number",
               inspect("gene,s1,s2,s3,s4\n" + replaced(genes, "-3", "<1"), {}, test::clean_sheet));
+  CHECK_ERROR("'Filtered' is not a number",
+              inspect("gene,s1,s2,s3\ng1,1,Filtered,3\ng2,4,Filtered,5\ng3,6,7,8\n", {}, test::clean_sheet));
+  CHECK(test::read("gene,start,end\ng1,1,2\n", {}, "id,class\nend,B\nstart,A\n") == "g1 | A 1 | B 2");
   CHECK_ERROR("all of them", inspect("class,g1\nNA,1\nNA,2\n", {.require_labels = true}));
 }
 

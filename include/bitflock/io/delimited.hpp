@@ -103,8 +103,10 @@ class DelimitedReader {
     const std::vector<bool> explained =
         mark_given(names_, {.label = options_.label, .group = options_.group, .exclude = options_.exclude});
     std::erase_if(texts, [&](std::size_t column) {
+      const StudyRole role = study_role(names_[column]);
+      const bool clinical = same_but_for_case(names_[column], "site");  // which may be a tumour's
       return explained[column] || column == roles_.name_column() || roles_.heading(column) == Heading::label ||
-             study_role(names_[column]) == StudyRole::subject;
+             role == StudyRole::subject || (role == StudyRole::processing && !clinical);
     });
     bool has_class = sheet_ != nullptr || !options_.label.empty();
     for (std::size_t column = 0; column < grid_.columns(); ++column)
@@ -200,8 +202,11 @@ class DelimitedReader {
       const std::string_view kind = measurement_kind(names_[column]);  // a heading that is only a kind names no sample
       const bool describes =
           roles_.heading(column) == Heading::feature_note || (!kind.empty() && kind == names_[column]);
-      const bool numeric = role == Role::values && !given_[column] && !describes &&
-                           (grid_.numbers_in_column(column) > 0 || is_empty_sample(column));
+      // A column that is named as a sample is one, so any text among its numbers is an error.
+      const bool insisted = !named.empty() && named[column] && grid_.numbers_in_column(column) > 0 && role != Role::id;
+      const bool numeric =
+          !given_[column] && (insisted || (role == Role::values && !describes &&
+                                           (grid_.numbers_in_column(column) > 0 || is_empty_sample(column))));
       if (column == roles_.name_column() || role == Role::blank || role == Role::calls) {
         table_.name_headings.push_back(names_[column]);
       } else if (numeric && (named.empty() || named[column] || names_[column].empty())) {
@@ -262,6 +267,13 @@ class DelimitedReader {
   [[noreturn]] void fail_orientation() const {
     const std::string shape =
         counted(roles_.rows().size(), "row") + " and " + counted(roles_.columns(Role::values).size(), "numeric column");
+    if (sheet_ != nullptr && !sheet_->empty() && !top_.names.empty() && !roles_.row_names().empty() &&
+        !sheet_->match(roles_.row_names()).convincing) {
+      lines_.fail("the ids do not match those in " + options_.labels.string() + ", which are " +
+                  listed(sheet_->ids(), 4) + ". The columns here are " +
+                  listed(gather(names_, roles_.columns(Role::values)), 4) + ", and the rows are " +
+                  listed(roles_.row_names(), 4));
+    }
     if (sheet_ != nullptr && sheet_->rows() != roles_.rows().size()) {
       lines_.fail("the table has " + shape + ", and neither side matches the " + counted(sheet_->rows(), "label") +
                   " in " + options_.labels.string() + ", by id or by count");

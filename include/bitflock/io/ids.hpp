@@ -80,6 +80,7 @@ struct IdMatch {
 class IdIndex {
  public:
   IdIndex(std::span<const Annotation* const> columns, std::size_t rows) : rows_(rows) {
+    if (!columns.empty()) ids_ = columns[0]->values;
     for (const Annotation* column : columns) {
       for (std::size_t row = 0; row < rows; ++row) {
         const std::string& id = column->values[row];
@@ -93,6 +94,7 @@ class IdIndex {
   }
 
   std::size_t rows() const { return rows_; }
+  const Strings& ids() const { return ids_; }  // of the likeliest column
   bool empty() const { return exact_.empty(); }
 
   IdMatch match(std::span<const std::string> names) const {
@@ -149,6 +151,7 @@ class IdIndex {
   }
 
   std::size_t rows_;
+  Strings ids_;
   std::size_t most_words_ = 0;
   std::unordered_map<std::string, Places> exact_;
   std::unordered_map<std::string, Places> loose_;
