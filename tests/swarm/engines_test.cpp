@@ -1,3 +1,4 @@
+#include <numeric>
 #include <set>
 
 #include "bitflock/swarm.hpp"
@@ -40,6 +41,33 @@ TEST_CASE("every swarm engine gives one result on any number of threads", "[thre
   for (const auto& [name, run] : swarm_engines()) {
     DYNAMIC_SECTION(name) { test::check_threads(run); }
   }
+}
+
+TEST_CASE("every swarm engine keeps one_of, or refuses it") {
+  for (const auto& [name, run] : swarm_engines()) {
+    if (std::string_view{name}.ends_with("IndexPso")) {
+      CHECK_ERROR("one_of", run({}, {.bits = 9, .one_of = {{0, 1}}}, {}));
+    } else {
+      DYNAMIC_SECTION(name) { test::check_groups(run); }
+    }
+  }
+}
+
+TEST_CASE("the default engine finds the best of twenty choices of ten, and a capped subset beside them") {
+  const auto worth = [](std::size_t bit) { return static_cast<double>(bf::Stream{bit}.below(100000)); };
+  const std::size_t free_bits = GENERATE(0, 300);
+  bf::Space space{.bits = 200 + free_bits, .max_size = 1};
+  std::vector<std::size_t> all(space.bits);
+  std::iota(all.begin(), all.end(), 0);
+  bf::Mask optimum(space.bits);
+  for (auto first = all.begin(); first != all.begin() + 200; first += 10) {
+    optimum.set(std::ranges::max(space.one_of.emplace_back(first, first + 10), {}, worth));
+  }
+  if (free_bits > 0) optimum.set(std::ranges::max(std::span{all}.subspan(200), {}, worth));
+  const test::AnyFitness linear{[&](const bf::Mask& mask) {
+    return std::transform_reduce(mask.ones().begin(), mask.ones().end(), 0.0, std::plus{}, worth);
+  }};
+  CHECK(bf::maximize(linear, space, {.stop = {.evaluations = free_bits == 0 ? 1000 : 15000}}).best == optimum);
 }
 
 TEST_CASE("200 starting masks are all scored, and the best 8 are the particles") {

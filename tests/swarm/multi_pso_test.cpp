@@ -19,6 +19,17 @@ TEST_CASE("clans share the required bits and divide the free ones") {
   CHECK((result.united->score == result.score && result.united->history.size() == 10));
 }
 
+TEST_CASE("without a tight cap, clans stop at their first summit and their champions are joined") {
+  const auto thirds = [](const bf::Mask& mask) {
+    double score = 0;
+    for (const std::size_t bit : mask.ones()) score += bit % 3 == 0 ? 1 : -1;
+    return score;
+  };
+  const bf::Result result = bf::maximize(thirds, 300, bf::MultiPso<>{}, {.stop = {.iterations = 2000}});
+  CHECK((result.clans[0].score + result.clans[1].score == 100 && result.united->history.front() == 100));
+  CHECK(result.united->history.size() > 1900);
+}
+
 TEST_CASE("the united clan is the champions and eight newcomers") {
   bf::Search search{{.bits = 500}, bf::MultiPso<bf::IndexPso>{}, {.stop = {.iterations = 2}, .cache_size = 0}};
   std::vector<double> scores;

@@ -36,7 +36,7 @@ class BinaryPsoState {
         swarm_(particles, starting_masks,
                [&](std::size_t i) {
                  Stream random = stream.fork(i, 0);
-                 return domain.random_mask(domain.required().count() + (domain.free_count() + 1) / 2, random);
+                 return domain.random_mask(domain.fixed_count() + (domain.free_count() + 1) / 2, random);
                }),
         particles_(swarm_.size()) {
     if (is_capped(domain)) return;

@@ -42,6 +42,7 @@ class IndexPso::State {
         stream_(stream),
         swarm_(options.particles, starting_masks, [&](std::size_t) { return domain.required(); }) {
     detail::check_weights(options.inertia, options.cognitive, options.social);
+    detail::require_option(domain.groups().empty(), "IndexPso cannot keep one_of; the default engine can");
     const std::size_t required = domain.required().count();
     std::size_t length = options.coordinates;
     if (length == 0) length = domain.capacity() < domain.free_count() ? domain.capacity() : 5;

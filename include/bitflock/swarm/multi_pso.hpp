@@ -21,7 +21,7 @@ namespace detail {
 
 // Deals the free bits out at random, to as many clans as can each reach min_size.
 inline std::vector<Mask> deal_bits(const Domain& domain, std::size_t clans, Stream stream) {
-  const std::size_t needed = std::max<std::size_t>(domain.min_size() - domain.required().count(), 1);
+  const std::size_t needed = std::max<std::size_t>(domain.min_size() - domain.fixed_count(), 1);
   std::vector<Mask> masks(std::clamp<std::size_t>(domain.free_count() / needed, 1, clans), Mask(domain.bits()));
   std::vector<std::size_t> owners(domain.free_count());
   for (std::size_t rank = 0; rank < owners.size(); ++rank) owners[rank] = rank % masks.size();
@@ -39,12 +39,12 @@ inline void check_clan_masks(const Domain& domain, std::span<const Mask> masks) 
     if (masks[clan].size() != domain.bits()) reject("is not of the space's size");
     const std::size_t before = taken.count();
     for (const std::size_t bit : masks[clan].ones()) {
-      if (domain.required()[bit] || !domain.allowed()[bit]) continue;
+      if (!domain.is_free(bit)) continue;
       if (taken[bit]) reject("shares bit " + std::to_string(bit) + " with an earlier clan");
       taken.set(bit);
     }
     if (taken.count() == before) reject("has no free bit");
-    if (taken.count() - before + domain.required().count() < domain.min_size()) reject("has too few bits for min_size");
+    if (taken.count() - before + domain.fixed_count() < domain.min_size()) reject("has too few bits for min_size");
   }
 }
 
@@ -54,7 +54,7 @@ template <Engine Inner = GeometricPso>
 struct MultiPso {
   std::size_t clans = 2;
   Inner engine{};
-  // The caller's own clans, in place of a random partition into `clans`. Required bits belong to every clan.
+  // The caller's own clans, in place of a random partition into `clans`. Required bits and groups belong to all.
   std::vector<Mask> masks{};
   std::size_t newcomers = 8;
   double clan_share = 0.5;  // of each limit on iterations, evaluations and time; the united clan has the rest
@@ -77,7 +77,11 @@ class MultiPso<Inner>::State {
  public:
   // Each starting mask joins the clan that it fits, if any, and then stands in for a newcomer in the united clan.
   State(const MultiPso& options, const Domain& domain, Stream stream, std::span<const Mask> starting_masks)
-      : options_(options), domain_(domain), stream_(stream), founders_(starting_masks.begin(), starting_masks.end()) {
+      : options_(options),
+        domain_(domain),
+        stream_(stream),
+        founders_(starting_masks.begin(), starting_masks.end()),
+        only_climb_(options.masks.empty() && detail::Clans::fit_in(domain)) {
     using detail::require_option;
     require_option(options.clans > 0, "clans must be at least 1");
     require_option(options.newcomers <= detail::max_population, "newcomers must be at most 1000000");
@@ -102,7 +106,7 @@ class MultiPso<Inner>::State {
     if (budget.evaluations_left != unlimited) budget.evaluations_left /= states_.size();
     thresholds_.clear();
     for (std::size_t clan = 0; clan < states_.size(); ++clan) {
-      if (detail::is_finished(states_[clan])) continue;
+      if (is_done(states_[clan])) continue;
       const Batch& batch = batches_[clan] = states_[clan].ask(budget);
       masks_.resize(std::max(masks_.size(), thresholds_.size() + batch.masks.size()));
       for (std::size_t i = 0; i < batch.masks.size(); ++i) {
@@ -129,7 +133,7 @@ class MultiPso<Inner>::State {
   }
 
   [[nodiscard]] bool finished() const {
-    return std::all_of(states_.begin(), states_.end(), detail::is_finished<StateOf<Inner>>);
+    return std::ranges::all_of(states_, [this](const StateOf<Inner>& state) { return is_done(state); });
   }
 
   [[nodiscard]] double phase_end() const { return united_ ? 1 : options_.clan_share; }
@@ -142,6 +146,10 @@ class MultiPso<Inner>::State {
     Inner inner = options_.engine;
     if constexpr (requires { inner.particles = std::size_t{}; }) {
       inner.particles = std::max<std::size_t>(founders_.size() - starting_masks + options_.newcomers, 1);
+    }
+    if constexpr (climbs) {
+      Mask joined = join(std::span{founders_}.subspan(starting_masks));
+      if (domain_.contains(joined)) founders_.push_back(std::move(joined));
     }
     states_.clear();
     found(inner, domain_, founders_);
@@ -167,6 +175,24 @@ class MultiPso<Inner>::State {
   }
 
  private:
+  static constexpr bool climbs = requires(const StateOf<Inner>& state) { state.has_climbed(); };
+
+  [[nodiscard]] bool is_done(const StateOf<Inner>& state) const {
+    if constexpr (climbs) return only_climb_ && !united_ && state.has_climbed();
+    return detail::is_finished(state);
+  }
+
+  // The free bits of all champions, with the first one's choices.
+  [[nodiscard]] Mask join(std::span<const Mask> champions) const {
+    Mask joined = champions.empty() ? Mask{} : champions[0];
+    for (const Mask& champion : champions) {
+      for (const std::size_t bit : champion.ones()) {
+        if (domain_.is_free(bit)) joined.set(bit);
+      }
+    }
+    return joined;
+  }
+
   void found(const Inner& inner, const Domain& domain, std::span<const Mask> members) {
     records_.push_back({.mask = domain.allowed()});
     states_.push_back(inner.start(domain, stream_.fork(records_.size()), members));
@@ -176,6 +202,9 @@ class MultiPso<Inner>::State {
   Domain domain_;
   Stream stream_;
   std::vector<Mask> founders_;
+  // Without a tight cap, the best mask needs bits of every clan, and a random partition cuts through its links. Such
+  // clans stop at their first summit, and the united clan finds out which bits belong together.
+  bool only_climb_;
   std::vector<StateOf<Inner>> states_;  // the clans', or the united clan's alone
   std::vector<Clan> records_;           // the clans', then the united clan's
   bool united_ = false;

@@ -1,0 +1,5 @@
+bitflock_program(max_cut main.cpp)
+if(BITFLOCK_BUILD_TESTS)
+  add_test(NAME example_max_cut COMMAND max_cut)
+  set_tests_properties(example_max_cut PROPERTIES PASS_REGULAR_EXPRESSION "cut 800,")
+endif()

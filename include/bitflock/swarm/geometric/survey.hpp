@@ -1,0 +1,194 @@
+// Finds the bits on which the effect of flipping a "subject" depends, in about 2 log2(bits) evaluations for each.
+//
+// The other bits are put in a row, the path. Point k of the path is a mask with the first k of them flipped, and the
+// effect there is f(point with the subject flipped) - f(point). If it differs between two points, a linked bit lies
+// between them, and bisection finds it. Heckendorn and Wright (2004) test pairs of bits in this way.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "bitflock/core/mask.hpp"
+#include "bitflock/core/random.hpp"
+#include "bitflock/core/space.hpp"
+#include "bitflock/swarm/geometric/linkage.hpp"
+#include "bitflock/swarm/geometric/move.hpp"
+
+namespace bitflock::detail {
+
+class Survey {
+ public:
+  [[nodiscard]] bool active() const { return !subject_.empty(); }
+
+  // The evaluations of the last survey if it found a link, and otherwise 0.
+  [[nodiscard]] std::size_t fruitful_evaluations() const { return fruitful_ ? 2 * points_.size() : 0; }
+
+  // `base` must stay in the domain when the subject is flipped. New links go to the subject's last bit.
+  void begin(std::vector<std::size_t> subject, const Mask& base, const Linkage& linkage, const Domain& domain,
+             Stream& random) {
+    subject_ = std::move(subject);
+    point_ = base;
+    flipped_ = next_ = 0;
+    with_subject_ = fruitful_ = false;
+    by_value_ = linkage.seems_a_sum();
+    if (subject_.size() == 1 && linkage[subject_[0]].misses > 0) vary_known_links(linkage, domain, random);
+    const std::size_t near = lay_path(linkage, domain, random);
+
+    points_.assign(1, {});
+    const auto add_point = [&](std::size_t place) {
+      if (place > points_.back().place && place <= path_.size()) points_.push_back({place});
+    };
+    add_point(near);
+    // The changes between two points may cancel, so a second survey looks at one more.
+    if (linkage[subject_.back()].surveyed) add_point(near + random.below(path_.size() + 1));
+    add_point(path_.size());
+  }
+
+  void ask(Mask& position) {
+    while (flipped_ < points_[next_].place) point_.flip(path_[flipped_++]);
+    while (flipped_ > points_[next_].place) point_.flip(path_[--flipped_]);
+    position = point_;
+    if (!with_subject_) return;
+    for (const std::size_t bit : subject_) position.flip(bit);
+  }
+
+  // With `use_signs`, an effect whose value changes all along the path is followed by its sign instead.
+  void tell(double score, Linkage& linkage, bool use_signs) {
+    Point& point = points_[next_];
+    (with_subject_ ? point.with : point.without) = score;
+    with_subject_ = !with_subject_;
+    if (with_subject_) return;
+    point.known = true;
+    if (++next_ < points_.size() && !points_[next_].known) return;
+
+    std::vector<std::size_t> gaps = changes();
+    if (gaps.size() > max_changes && by_value_ && use_signs) {
+      linkage.vote(by_value_ = false);
+      gaps = changes();
+    }
+    if (gaps.size() > max_changes) gaps.clear();
+    if (!bisect_widest(gaps)) finish(gaps, linkage);
+  }
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(subject_, path_, points_, point_, flipped_, next_, with_subject_, by_value_, fruitful_);
+  }
+
+ private:
+  // More than a coded number or a term of a sum usually has, and few enough to give up early on a dense score.
+  static constexpr std::size_t max_changes = 14;
+  static constexpr double rounding = 1e-12;  // of a score: thousands of times that of one operation
+
+  struct Point {
+    std::size_t place = 0;
+    double without = 0;
+    double with = 0;
+    bool known = false;
+
+    [[nodiscard]] double effect() const { return with - without; }
+    [[nodiscard]] double error() const { return rounding * std::max(std::abs(with), std::abs(without)); }
+    [[nodiscard]] int sign() const { return (effect() > error() ? 1 : 0) - (effect() < -error() ? 1 : 0); }
+
+    template <class Archive>
+    void serialize(Archive& archive) {
+      archive(place, without, with, known);
+    }
+  };
+
+  // A link may show only while others have certain values. The size stays clear of the limits, for the subject's flip.
+  void vary_known_links(const Linkage& linkage, const Domain& domain, Stream& random) {
+    for (const std::size_t link : linkage[subject_[0]].links) {
+      const std::size_t size = point_[link] ? point_.count() - 1 : point_.count() + 1;
+      if (random.chance(0.5) && size > domain.min_size() && size < domain.max_size()) point_.flip(link);
+    }
+  }
+
+  // Known links stay off the path. Their own links are the likeliest, so they come first; this gives their number.
+  std::size_t lay_path(const Linkage& linkage, const Domain& domain, Stream& random) {
+    Mask taken(domain.bits(), subject_);
+    for (const std::size_t bit : subject_) {
+      for (const std::size_t link : linkage[bit].links) taken.set(link);
+    }
+    path_.clear();
+    for (const std::size_t link : linkage[subject_.back()].links) {
+      for (const std::size_t bit : linkage[link].links) {
+        if (!taken[bit]) path_.push_back(bit);
+        taken.set(bit);
+      }
+    }
+    const std::size_t near = path_.size();
+    for (std::size_t rank = 0; rank < domain.free_count(); ++rank) {
+      if (!taken[domain.free_bit(rank)]) path_.push_back(domain.free_bit(rank));
+    }
+    random.shuffle(std::span{path_}.first(near));
+    random.shuffle(std::span{path_}.subspan(near));
+    if (domain.max_size() - domain.min_size() < domain.free_count()) keep_size_limits(domain);
+    return near;
+  }
+
+  // Leaves out the bits that would take a point past a limit, with the subject flipped or not.
+  void keep_size_limits(const Domain& domain) {
+    const auto after = [&](std::size_t size, std::size_t bit) { return point_[bit] ? size - 1 : size + 1; };
+    std::size_t without = point_.count();
+    std::size_t with = without;
+    for (const std::size_t bit : subject_) with = after(with, bit);
+    std::size_t kept = 0;
+    for (const std::size_t bit : path_) {
+      if (!allows_size(domain, after(without, bit)) || !allows_size(domain, after(with, bit))) continue;
+      without = after(without, bit);
+      with = after(with, bit);
+      path_[kept++] = bit;
+    }
+    path_.resize(kept);
+  }
+
+  // The points whose effect differs from that of the point before. An invalid mask shows nothing.
+  [[nodiscard]] std::vector<std::size_t> changes() const {
+    std::vector<std::size_t> gaps;
+    for (std::size_t i = 1; i < points_.size(); ++i) {
+      const Point& a = points_[i - 1];
+      const Point& b = points_[i];
+      const double change = std::abs(a.effect() - b.effect());
+      if (std::isfinite(change) && (by_value_ ? change > a.error() + b.error() : a.sign() != b.sign()))
+        gaps.push_back(i);
+    }
+    return gaps;
+  }
+
+  // The widest first, so that a dense score shows itself early. False if each gap is down to one bit.
+  bool bisect_widest(const std::vector<std::size_t>& gaps) {
+    const auto width = [&](std::size_t i) { return points_[i].place - points_[i - 1].place; };
+    const auto widest = std::ranges::max_element(gaps, {}, width);
+    if (widest == gaps.end() || width(*widest) == 1) return false;
+    next_ = *widest;
+    points_.insert(points_.begin() + static_cast<std::ptrdiff_t>(next_),
+                   Point{points_[next_].place - width(next_) / 2});
+    return true;
+  }
+
+  void finish(const std::vector<std::size_t>& gaps, Linkage& linkage) {
+    std::vector<std::size_t> found;
+    for (const std::size_t i : gaps) found.push_back(path_[points_[i - 1].place]);
+    fruitful_ = !found.empty();
+    if (fruitful_ && by_value_) linkage.vote(true);
+    linkage.record_survey(subject_.back(), found);
+    subject_.clear();
+  }
+
+  std::vector<std::size_t> subject_;
+  std::vector<std::size_t> path_;
+  std::vector<Point> points_;  // by place
+  Mask point_;                 // the base, with the first `flipped_` bits of the path flipped
+  std::size_t flipped_ = 0;
+  std::size_t next_ = 0;  // the point being scored
+  bool with_subject_ = false;
+  bool by_value_ = true;
+  bool fruitful_ = false;
+};
+
+}  // namespace bitflock::detail
