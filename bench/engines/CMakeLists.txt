@@ -1,5 +1,11 @@
 bitflock_program(bench_quality quality.cpp)
 bitflock_program(bench_gene_search gene_search.cpp)
+bitflock_program(bench_ablation ablation.cpp)
+bitflock_program(bench_structure structure.cpp)
+target_compile_definitions(bench_structure PRIVATE REFERENCE_SCORES="${CMAKE_CURRENT_SOURCE_DIR}/reference.csv")
+if(UNIX)
+  bitflock_program(bench_walkers walkers.cpp)
+endif()
 
 find_package(pagmo QUIET CONFIG)
 if(UNIX AND pagmo_FOUND)

@@ -10,6 +10,7 @@
 
 #include <bitflock/swarm.hpp>
 
+#include "paired.hpp"
 #include "peers.hpp"
 #include "problems.hpp"
 
@@ -31,23 +32,14 @@ Scores trial(const problems::Family& family, std::size_t bits, std::size_t budge
           with_pso ? bf::maximize(problem, bits, textbook, options).score : NAN};
 }
 
-// Prints a method's mean. Gives 1 or -1 if ours is ahead or behind by two standard errors of the paired differences.
+// Prints a method's mean. Gives 1 or -1 if ours is ahead or behind.
 int compare(const std::vector<Scores>& trials, std::size_t method) {
-  double count = 0;
-  double total = 0;
-  double lead = 0;
-  double squares = 0;
+  bench::Paired pairs;
   for (const Scores& scores : trials) {
-    if (std::isnan(scores[method])) continue;
-    count += 1;
-    total += scores[method];
-    lead += scores[0] - scores[method];
-    squares += std::pow(scores[0] - scores[method], 2);
+    if (!std::isnan(scores[method])) pairs.add(scores[0], scores[method]);
   }
-  const double error = std::sqrt(std::max(0.0, squares - lead * lead / count) / (count - 1) / count);
-  const int verdict = lead / count > 2 * error ? 1 : lead / count < -2 * error ? -1 : 0;
-  std::printf(" %.6g%s |", total / count, verdict > 0 ? " +" : verdict < 0 ? " -" : "");
-  return verdict;
+  std::printf(" %.6g%s |", pairs.theirs(), pairs.mark());
+  return pairs.verdict();
 }
 
 }  // namespace
@@ -55,9 +47,7 @@ int compare(const std::vector<Scores>& trials, std::size_t method) {
 int main(int argc, char** argv) {
   const std::size_t first_seed = argc > 1 ? std::strtoull(argv[1], nullptr, 10) : 0;
   const bf::Threads threads{0};
-  std::array<int, rivals.size()> ahead{};
-  std::array<int, rivals.size()> behind{};
-  int cells = 0;
+  std::array<bench::Tally, rivals.size()> tallies{};
   std::printf("Mean best score over %zu seeds (textbook PSO: 4 at 2,000 bits). +/-: the default is ahead/behind.\n\n",
               seeds);
   std::printf("| Problem | Bits | Calls a bit | Default |");
@@ -72,19 +62,15 @@ int main(int argc, char** argv) {
         std::printf("| %s | %zu | %zu |", family.name, bits, calls);
         compare(trials, 0);
         for (std::size_t rival = 0; rival < rivals.size(); ++rival) {
-          const int verdict = compare(trials, 1 + rival);
-          ahead[rival] += verdict > 0 ? 1 : 0;
-          behind[rival] += verdict < 0 ? 1 : 0;
+          tallies[rival].add(compare(trials, 1 + rival));
         }
         std::printf("\n");
         std::fflush(stdout);
-        ++cells;
       }
     }
   }
   std::printf("\n| Against | Ahead | Level | Behind |\n|---|---|---|---|\n");
   for (std::size_t rival = 0; rival < rivals.size(); ++rival) {
-    std::printf("| %s | %d | %d | %d |\n", rivals[rival], ahead[rival], cells - ahead[rival] - behind[rival],
-                behind[rival]);
+    tallies[rival].print(rivals[rival]);
   }
 }
