@@ -1,4 +1,4 @@
-foreach(name constraints noise slow_calls)
+foreach(name choices constraints noise slow_calls)
   bitflock_program(bench_${name} ${name}.cpp)
 endforeach()
 
