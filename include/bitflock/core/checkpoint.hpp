@@ -35,8 +35,8 @@ class CheckpointFile final : public CheckpointStore {
     require_writable(path_);
     if (!std::filesystem::is_regular_file(path_)) return std::nullopt;
     const std::string bytes = read_bytes(path_);
-    const std::uint64_t format = bytes.starts_with(concatenate("bitflock ", kind, "\n", to_bytes(1))) ? 1 : version;
-    Archive reader{unseal(kind, format, bytes)};
+    Archive reader{unseal(kind, version, bytes)};
+    const std::uint64_t format = sealed_version(kind, bytes);
     std::vector<std::uint64_t> sums;
     std::string path_name;
     reader(sums, path_name);
@@ -50,7 +50,9 @@ class CheckpointFile final : public CheckpointStore {
     write_atomically(path_, seal(kind, version, to_bytes(sums, std::string(to_string(vector_path()))).append(body)));
   }
 
-  [[nodiscard]] std::unique_ptr<AnyRecorder<Usual>> recorder() const override { return std::make_unique<Recorder<Usual>>(); }
+  [[nodiscard]] std::unique_ptr<AnyRecorder<Usual>> recorder() const override {
+    return std::make_unique<Recorder<Usual>>();
+  }
 
   [[nodiscard]] std::string name() const override { return path_.string(); }
 
