@@ -23,6 +23,7 @@ struct PipelineJob {
   PanelLimits limits;
   std::optional<std::size_t> evaluations;
   bool baselines;
+  bool uneven_noise;              // shallow counts stay noisier than deep ones when they are normalised
   AnyClassifier wide_classifier;  // for more features than samples, where a hard margin beats a panel's soft one
   std::function<AnyTransform::Parts(const Split&)> transform;
 
@@ -32,6 +33,7 @@ struct PipelineJob {
         limits(limits_of(options, study.data)),
         evaluations(options.evaluations),
         baselines(options.baselines),
+        uneven_noise(!study.counted.empty() && totals_differ_by_class(study.given, study.counted)),
         wide_classifier(options.pipeline.classifier
                             ? pipeline.classifier
                             : PanelSvm{options.svm.kernel, options.svm.c.value_or(1), options.svm.gamma}),
@@ -47,8 +49,9 @@ struct PipelineJob {
 
   OuterOutcome operator()(const Split& split, Stream stream) const {
     AnyTransform::Parts parts = transform(split);
-    SelectionTask task{data.rows(split.train, std::move(parts.train)), limits, evaluations, stream, pipeline.classifier,
-                       [&] { return data.rows(split.train); }};
+    SelectionTask task{
+        data.rows(split.train, std::move(parts.train)), limits,      evaluations, stream, pipeline.classifier,
+        [&] { return data.rows(split.train); },         uneven_noise};
     const std::vector<int>& labels = task.training.labels();
     if (std::count(labels.begin(), labels.end(), labels[0]) == std::ssize(labels)) {  // as shuffled labels can leave it
       return {.predictions = {{std::vector<int>(split.test.size(), labels[0])}}};

@@ -28,6 +28,7 @@ struct SelectionTask {
   Stream stream{};
   AnyClassifier classifier = PanelSvm{};     // which will get the panel
   std::function<Dataset()> untransformed{};  // the same samples, for a selector that scales them its own way
+  bool uneven_noise = false;  // one class is measured more noisily, so a difference in spread is no finding
 
   // The size to aim for: max_features, or else one that an inner cross-validation chooses, at some cost.
   std::size_t size() const {
