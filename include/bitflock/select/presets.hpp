@@ -9,6 +9,7 @@
 
 #include "bitflock/search/random_search.hpp"
 #include "bitflock/select/options.hpp"
+#include "bitflock/select/selectors/automatic.hpp"
 #include "bitflock/select/selectors/cfs.hpp"
 #include "bitflock/select/selectors/ftest.hpp"
 #include "bitflock/select/selectors/rfe.hpp"
@@ -25,10 +26,12 @@ struct Preset {
   AnySelector (*selector)(const SelectOptions&);
 };
 
+// The nonlinear route brings its own prior, fitness and classifier, so it is closed to a caller who chose one of them.
 inline AnySelector automatic_selector(const SelectOptions& options) {
   const Prior prior = options.prior ? options.prior : pairwise_prior;
   if (options.fitness) return Wrapper<MultiPso<>>{.prior = prior, .fitness = options.fitness};
-  return SeparationSearch{prior};
+  if (options.prior || options.pipeline.classifier || options.svm != PanelSvm{}) return SeparationSearch{prior};
+  return Automatic{};
 }
 
 template <Engine E>
