@@ -1,0 +1,1 @@
+bitflock_program(bench_python_library library.cpp)
