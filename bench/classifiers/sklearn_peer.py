@@ -3,6 +3,7 @@
 Usage: sklearn_peer.py FILE SAMPLES FEW CLASSIFIER,JOB,LIMIT...
 Prints, for each job, the seconds and megabytes of the fastest estimator, or inf if all passed the limit.
 """
+
 import os
 
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
@@ -12,8 +13,10 @@ import signal
 import sys
 import time
 import warnings
+from collections.abc import Callable
 
 import numpy as np
+from sklearn.base import BaseEstimator
 from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import SVC, LinearSVC
 
@@ -28,7 +31,7 @@ ESTIMATORS = {
 }
 
 
-def prepare(estimator, job):
+def prepare(estimator: BaseEstimator, job: str) -> Callable[[], object]:
     if job == "fit":
         return lambda: estimator.fit(x, y)
     if job == "predict":
@@ -37,17 +40,17 @@ def prepare(estimator, job):
     return lambda: [estimator.fit(x[folds != k], y[folds != k]).predict(x[folds == k]) for k in range(folds.max() + 1)]
 
 
-def peak_megabytes():
+def peak_megabytes() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
-def measure(estimator, job, limit):
+def measure(estimator: BaseEstimator, job: str, limit: float) -> tuple[float, ...]:
     reader, writer = os.pipe()
     if os.fork() == 0:
         before = peak_megabytes()
         call = prepare(estimator, job)
         signal.setitimer(signal.ITIMER_PROF, limit + 0.02)  # the first call also warms up the interpreter
-        times = []
+        times: list[float] = []
         while sum(times) < (1 if len(times) < 3 else 0.25):
             start = time.thread_time()
             call()

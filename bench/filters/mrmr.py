@@ -2,15 +2,17 @@
 
 usage: mrmr.py FILE SAMPLES CLASSES COUNT     FILE holds doubles, a feature at a time; sample i has class i % CLASSES
 """
+
 import os
 import sys
 import time
 
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 import numpy as np
+from numpy.typing import NDArray
 
 
-def mrmr(x, members, count):
+def mrmr(x: NDArray[np.float64], members: NDArray[np.float64], count: int) -> list[int]:
     classes, samples = members.shape
     centred = x - x.mean(axis=1, keepdims=True)
     total = np.einsum("ij,ij->i", centred, centred)

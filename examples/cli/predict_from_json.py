@@ -14,7 +14,8 @@ def transformed(t: dict[str, Any], value: float) -> float:
 
 
 def probabilities(model: dict[str, Any], sample: dict[str, float]) -> list[float]:
-    inputs = [(f["weights"], transformed(f["transform"], sample[f["name"]])) for f in model["features"] + model["covariates"]]
+    columns = model["features"] + model["covariates"]
+    inputs = [(f["weights"], transformed(f["transform"], sample[f["name"]])) for f in columns]
     margins = [b + sum(w[k] * z for w, z in inputs) for k, b in enumerate(model["intercepts"])]
     leads = [[m if c == p[0] else -m for p, m in zip(model["pairs"], margins) if c in p] for c in model["classes"]]
     scores = [min(own) for own in leads]

@@ -19,7 +19,7 @@ except ImportError:
 
 sys.dont_write_bytecode = True
 sys.path.insert(0, str(Path(__file__).parents[2] / "examples" / "cli"))
-from predict_from_json import probabilities
+from predict_from_json import probabilities  # noqa: E402
 
 
 def run(*arguments):
@@ -49,8 +49,14 @@ def check_figures(figures, truth, predicted):
         observed, mean = calibration_curve(y, score, n_bins=10)
         same(curves["auc"], metrics.roc_auc_score(y, score))
         same(curves["average_precision"], metrics.average_precision_score(y, score))
-        same([curves["roc"]["false_positive_rate"], curves["roc"]["true_positive_rate"]], [false_positives[1:], true_positives[1:]])
-        same([curves["precision_recall"]["precision"], curves["precision_recall"]["recall"]], [precision[-2::-1], recall[-2::-1]])
+        same(
+            [curves["roc"]["false_positive_rate"], curves["roc"]["true_positive_rate"]],
+            [false_positives[1:], true_positives[1:]],
+        )
+        same(
+            [curves["precision_recall"]["precision"], curves["precision_recall"]["recall"]],
+            [precision[-2::-1], recall[-2::-1]],
+        )
         same([curves["calibration"]["observed"], curves["calibration"]["predicted"]], [observed, mean])
         if len(names) == 2:
             same([figures["auc"], figures["brier"]], [curves["auc"], metrics.brier_score_loss(y, score)])
@@ -63,7 +69,9 @@ with tempfile.TemporaryDirectory() as folder:
     for classes, transform in (2, "blend"), (2, "z-score"), (4, "blend"), (5, "rank"):
         write_study(train, classes, 60, seed=1)
         samples = write_study(test, classes, 200, seed=2)
-        selected = run("select", train, "--model", model, "--max-features", "6", "--transform", transform, "--method", "ftest")
+        selected = run(
+            "select", train, "--model", model, "--max-features", "6", "--transform", transform, "--method", "ftest"
+        )
         pooled = [(row["class"], p) for row in selected["predictions"] for p in row["probabilities"]]
         check_figures(selected["held_out"], *zip(*pooled))
 
