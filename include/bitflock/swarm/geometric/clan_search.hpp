@@ -35,13 +35,13 @@ class ClanSearch {
     return active() && (is_member(bit) || std::ranges::find(candidates_, bit, &Candidate::bit) != candidates_.end());
   }
 
-  // The size limits must let the seed flip.
+  // For a search that is not active. The size limits must let the seed flip.
   void begin(std::size_t seed, const ScoredMask& base, const Shared& shared) {
     base_ = base.mask;
     position_ = base;
     base_score_ = best_score_ = lowest_ = base.score;
     members_.clear();
-    candidates_.assign(1, {seed});
+    candidates_.push_back({seed});
     best_size_ = setbacks_ = next_ = surveying_cost_ = 0;
     closed_ = ended_ = false;
     for (patience_ = min_patience; shared.random.chance(more_patience);) patience_ *= 2;
@@ -166,7 +166,11 @@ class ClanSearch {
     for (Candidate& candidate : candidates_) candidate.current = false;
     for (const std::size_t bit : shared.linkage[members_.back()].links) {
       const auto known = std::ranges::find(candidates_, bit, &Candidate::bit);
-      (known != candidates_.end() ? *known : candidates_.emplace_back()) = {bit};
+      if (known != candidates_.end()) {
+        known->gain = untried;
+      } else {
+        candidates_.push_back({bit});
+      }
     }
     std::erase_if(candidates_, [&](const Candidate& candidate) {
       return is_member(candidate.bit) || !can_flip(shared.domain, position_.mask, candidate.bit);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -71,10 +72,13 @@ class Clans {
       thresholds[--place] = home_.score;
       offered_.push_back(std::move(offers_.back()));
     }
-    recruit(room, domain);
-    for (; credit_ > -max_debt && searching_ < std::min(busy_, room - offered_.size()); ++searching_) {
-      searches_[searching_].ask(positions[--place]);
+    if (searches_.empty()) searches_ = std::vector<ClanSearch>(room);
+    recruit(domain);
+    for (std::size_t i = 0; i < searches_.size() && asked() < room && credit_ > -max_debt; ++i) {
+      if (!searches_[i].active()) continue;
+      searches_[i].ask(positions[--place]);
       thresholds[place] = worst_score;
+      ++searching_;
     }
     const double income = income_share * static_cast<double>(positions.size());
     credit_ += (income - static_cast<double>(searching_)) * std::max(novel_share, min_cost);
@@ -96,15 +100,14 @@ class Clans {
       home_ = {positions[place], score};
       if (on_trial_ && score > before) credit_ += reward * offer.merit;
     }
-    for (ClanSearch& search : std::span{searches_}.first(searching_)) {
+    for (ClanSearch& search : searches_) {
+      if (!search.active() || place == positions.size() - asked()) continue;
       search.tell(scores[--place].value, {domain, linkage_, random_, use_.signs});
       if (search.active()) continue;
+      --busy_;
       credit_ += refund * static_cast<double>(search.cost_of_whole_part());
       Move found = search.result();
       if (!found.on.empty() || !found.off.empty()) offers_.push_back({std::move(found), search.merit(linkage_)});
-    }
-    for (std::size_t i = searching_; i-- > 0;) {
-      if (!searches_[i].active()) std::swap(searches_[i], searches_[--busy_]);
     }
   }
 
@@ -130,7 +133,7 @@ class Clans {
 
   static constexpr std::size_t min_room = 4;       // sizes must range over a quarter of the bits
   static constexpr std::size_t max_offers = 4;     // in one batch, since only one can be taken
-  static constexpr std::size_t seed_attempts = 8;  // to find a bit that no other clan holds
+  static constexpr std::size_t seed_attempts = 8;  // if all fail, the clans hold most bits
 
   struct Offer {
     Move move{};
@@ -145,17 +148,26 @@ class Clans {
   [[nodiscard]] std::size_t asked() const { return offered_.size() + searching_; }
 
   // Starts as many searches as the credit can see through.
-  void recruit(std::size_t room, const Domain& domain) {
-    for (std::size_t attempt = 1; busy_ < room && credit_ > search_cost * static_cast<double>(busy_); ++attempt) {
-      const std::size_t seed = domain.free_bit(seeds_.next());
-      const bool held = std::ranges::any_of(searches_, [&](const ClanSearch& other) { return other.holds(seed); });
-      if (held || !can_flip(domain, home_.mask, seed)) {
-        if (attempt >= seed_attempts) return;
-        continue;
-      }
-      if (busy_ == searches_.size()) searches_.emplace_back();
-      searches_[busy_++].begin(seed, home_, {domain, linkage_, random_, use_.signs});
+  void recruit(const Domain& domain) {
+    for (ClanSearch& search : searches_) {
+      if (credit_ <= search_cost * static_cast<double>(busy_)) return;
+      if (search.active()) continue;
+      const std::optional<std::size_t> seed = next_seed(domain);
+      if (!seed) return;
+      search.begin(*seed, home_, {domain, linkage_, random_, use_.signs});
+      ++busy_;
     }
+  }
+
+  // A bit that may flip, and that no other clan holds.
+  std::optional<std::size_t> next_seed(const Domain& domain) {
+    for (std::size_t attempt = 0; attempt < seed_attempts; ++attempt) {
+      const std::size_t seed = domain.free_bit(seeds_.next());
+      bool usable = can_flip(domain, home_.mask, seed);
+      for (const ClanSearch& search : searches_) usable = usable && !search.holds(seed);
+      if (usable) return seed;
+    }
+    return std::nullopt;
   }
 
   Mechanisms use_;
@@ -163,9 +175,9 @@ class Clans {
   Sweep seeds_;
   Linkage linkage_;
   ScoredMask home_;
-  std::vector<ClanSearch> searches_;  // the first `busy_` are active
-  std::size_t busy_ = 0;
-  std::size_t searching_ = 0;   // how many of them are in this batch
+  std::vector<ClanSearch> searches_;
+  std::size_t busy_ = 0;        // how many of them are active
+  std::size_t searching_ = 0;   // how many of those are in this batch
   std::vector<Offer> offers_;   // changes that wait to be tried on home
   std::vector<Offer> offered_;  // those in this batch
   double credit_ = 0;

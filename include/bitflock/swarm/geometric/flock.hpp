@@ -95,18 +95,19 @@ class Flock {
             const Domain& domain) {
     swap_share_.fade(moves_.size(), domain.free_count());
     accepted_.clear();
+    // A merge leads unless another move sets a record: while annealing it is often a loss, and would never go first.
+    const auto rank = [&](std::size_t i) {
+      return moves_[i].kind == Move::merge ? std::max(scores[i].value, best_.score) : scores[i].value;
+    };
+    const auto better = [&](std::size_t a, std::size_t b) { return rank(a) > rank(b); };
     for (std::size_t i = 0; i < moves_.size(); ++i) {
       patience_.record_move(moves_[i].kind == Move::choice);
-      if (judge(moves_[i], scores[i].value, thresholds[i], domain)) accepted_.push_back(i);
+      if (judge(moves_[i], scores[i].value, thresholds[i], domain)) {
+        accepted_.insert(std::upper_bound(accepted_.begin(), accepted_.end(), i, better), i);
+      }
       if (scores[i].value > leader_.score) patience_.record_gain(neighbourhood_.swept(), domain.free_count());
     }
     if (accepted_.empty()) return;
-    // A merge leads unless another move sets a record: while annealing it is often a loss, and would never go first.
-    const auto rank = [&](std::size_t i) {
-      const double score = moves_[i].kind == Move::merge ? std::max(scores[i].value, best_.score) : scores[i].value;
-      return std::pair{-score, i};
-    };
-    std::sort(accepted_.begin(), accepted_.end(), [&](std::size_t a, std::size_t b) { return rank(a) < rank(b); });
     const std::size_t winner = accepted_.front();
     accepted_.erase(accepted_.begin());
     std::swap(leader_.mask, positions[winner]);

@@ -24,7 +24,7 @@ class Linkage {
   };
 
   // Must come before any other call. A run that never needs links has no memory for them.
-  void prepare(std::size_t bits) { nodes_.resize(bits); }
+  void prepare(std::size_t bits) { nodes_ = std::vector<Node>(bits); }
 
   const Node& operator[](std::size_t bit) const { return nodes_[bit]; }
 

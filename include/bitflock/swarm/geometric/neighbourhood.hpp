@@ -18,7 +18,9 @@ namespace bitflock::detail {
 // The bits of all groups of one_of.
 inline std::vector<std::size_t> grouped_bits(const Domain& domain) {
   std::vector<std::size_t> bits;
-  for (const std::vector<std::size_t>& group : domain.groups()) bits.insert(bits.end(), group.begin(), group.end());
+  for (const std::vector<std::size_t>& group : domain.groups()) {
+    for (const std::size_t bit : group) bits.push_back(bit);
+  }
   return bits;
 }
 

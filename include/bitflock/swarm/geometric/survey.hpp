@@ -38,9 +38,9 @@ class Survey {
     if (subject_.size() == 1 && linkage[subject_[0]].misses > 0) vary_known_links(linkage, domain, random);
     const std::size_t near = lay_path(linkage, domain, random);
 
-    points_.assign(1, {});
+    points_ = std::vector<Point>(1);
     const auto add_point = [&](std::size_t place) {
-      if (place > points_.back().place && place <= path_.size()) points_.push_back({place});
+      if (place > points_.back().place && place <= path_.size()) points_.insert(points_.end(), Point{place});
     };
     add_point(near);
     // The changes between two points may cancel, so a second survey looks at one more.
