@@ -50,7 +50,11 @@ class Flock {
   [[nodiscard]] bool is_stuck(const Domain& domain) const {
     if (is_annealing() || patience_.choices_in_vain() < 2 * neighbourhood_.grouped_count()) return false;
     if (!has_free_moves(domain)) return true;
-    if (is_full(domain)) return patience_.moves_in_vain() >= swaps_in_vain_a_bit * domain.capacity();
+    if (is_full(domain)) {
+      // Among many bits the gains come ever more seldom, long before they end.
+      const std::size_t usual_wait = std::min(patience_.fruitful_moves() / 2, domain.free_count());
+      return patience_.moves_in_vain() >= std::max(swaps_in_vain_a_bit * domain.capacity(), usual_wait);
+    }
     // The thorough pass must be complete, though it may have begun an iteration late.
     return swept_in_vain() >=
            2 * domain.free_count() + moves_.size() * (stride_.bits() + Neighbourhood::max_flip_waits);

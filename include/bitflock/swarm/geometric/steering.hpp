@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <utility>
 
 #include "bitflock/core/random.hpp"
 #include "bitflock/swarm/geometric/sampling.hpp"
@@ -91,22 +92,27 @@ class Patience {
  public:
   void record_gain(std::size_t swept, std::size_t free_bits) {
     first_gains_ += swept < free_bits ? 1 : 0;
-    moves_ = choices_ = 0;
-    if (++gains_ > first_gains_ / negligible) restart(swept);
+    fruitful_moves_ += std::exchange(moves_, 0);
+    choices_ = 0;
+    if (++gains_ <= first_gains_ / negligible) return;
+    gains_ = 0;
+    swept_at_restart_ = swept;
   }
   void record_move(bool choice) { ++(choice ? choices_ : moves_); }
   void restart(std::size_t swept) {
-    moves_ = choices_ = gains_ = 0;
+    moves_ = fruitful_moves_ = choices_ = gains_ = 0;
     swept_at_restart_ = swept;
   }
 
   [[nodiscard]] std::size_t moves_in_vain() const { return moves_; }
+  // The moves of this climb up to its last gain.
+  [[nodiscard]] std::size_t fruitful_moves() const { return fruitful_moves_; }
   [[nodiscard]] std::size_t choices_in_vain() const { return choices_; }
   [[nodiscard]] std::size_t swept_in_vain(std::size_t swept) const { return swept - swept_at_restart_; }
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(first_gains_, gains_, moves_, choices_, swept_at_restart_);
+    archive(first_gains_, gains_, moves_, fruitful_moves_, choices_, swept_at_restart_);
   }
 
  private:
@@ -115,6 +121,7 @@ class Patience {
   std::size_t first_gains_ = 0;
   std::size_t gains_ = 0;
   std::size_t moves_ = 0;
+  std::size_t fruitful_moves_ = 0;
   std::size_t choices_ = 0;
   std::size_t swept_at_restart_ = 0;
 };

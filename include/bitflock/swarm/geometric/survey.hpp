@@ -1,14 +1,13 @@
 // Finds the bits on which the effect of flipping a "subject" depends, in about 2 log2(bits) evaluations for each.
 //
-// The other bits are put in a row, the path. Point k of the path is a mask with the first k of them flipped, and the
-// effect there is f(point with the subject flipped) - f(point). If it differs between two points, a linked bit lies
-// between them, and bisection finds it. Heckendorn and Wright (2004) test pairs of bits in this way.
+// The effect at a point of a Path is f(point with the subject flipped) - f(point). If it differs between two points, a
+// linked bit lies between them, and bisection finds it. Heckendorn and Wright (2004) test pairs of bits in this way.
 #pragma once
 
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <span>
+
 #include <utility>
 #include <vector>
 
@@ -16,7 +15,7 @@
 #include "bitflock/core/random.hpp"
 #include "bitflock/core/space.hpp"
 #include "bitflock/swarm/geometric/linkage.hpp"
-#include "bitflock/swarm/geometric/move.hpp"
+#include "bitflock/swarm/geometric/path.hpp"
 
 namespace bitflock::detail {
 
@@ -31,26 +30,23 @@ class Survey {
   void begin(std::vector<std::size_t> subject, const Mask& base, const Linkage& linkage, const Domain& domain,
              Stream& random) {
     subject_ = std::move(subject);
-    point_ = base;
-    flipped_ = next_ = 0;
+    next_ = 0;
     with_subject_ = fruitful_ = false;
     by_value_ = linkage.seems_a_sum();
-    if (subject_.size() == 1 && linkage[subject_[0]].misses > 0) vary_known_links(linkage, domain, random);
-    const std::size_t near = lay_path(linkage, domain, random);
+    lay_path(base, linkage, domain, random);
 
     points_ = std::vector<Point>(1);
     const auto add_point = [&](std::size_t place) {
-      if (place > points_.back().place && place <= path_.size()) points_.insert(points_.end(), Point{place});
+      if (place > points_.back().place) points_.insert(points_.end(), Point{place});
     };
-    add_point(near);
+    add_point(path_.near_length());
     // The changes between two points may cancel, so a second survey looks at one more.
-    if (linkage[subject_.back()].surveyed) add_point(near + random.below(path_.size() + 1));
-    add_point(path_.size());
+    if (linkage[subject_.back()].surveyed) add_point(random.below(path_.length()));
+    add_point(path_.length());
   }
 
   void ask(Mask& position) {
-    while (flipped_ < points_[next_].place) point_.flip(path_[flipped_++]);
-    while (flipped_ > points_[next_].place) point_.flip(path_[--flipped_]);
+    if (!with_subject_) path_.make_point(points_[next_].place, point_);
     position = point_;
     if (!with_subject_) return;
     for (const std::size_t bit : subject_) position.flip(bit);
@@ -76,7 +72,7 @@ class Survey {
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(subject_, path_, points_, point_, flipped_, next_, with_subject_, by_value_, fruitful_);
+    archive(subject_, path_, points_, point_, next_, with_subject_, by_value_, fruitful_);
   }
 
  private:
@@ -100,51 +96,24 @@ class Survey {
     }
   };
 
-  // A link may show only while others have certain values. The size stays clear of the limits, for the subject's flip.
-  void vary_known_links(const Linkage& linkage, const Domain& domain, Stream& random) {
-    for (const std::size_t link : linkage[subject_[0]].links) {
-      const std::size_t size = point_[link] ? point_.count() - 1 : point_.count() + 1;
-      if (random.chance(0.5) && size > domain.min_size() && size < domain.max_size()) point_.flip(link);
+  // Known links stay off the path. Their own links are the likeliest, so they come first.
+  void lay_path(Mask base, const Linkage& linkage, const Domain& domain, Stream& random) {
+    const Linkage::Node& node = linkage[subject_.back()];
+    // A link may show only while other bits have certain values, so after a miss the known links are changed at random.
+    const bool vary = subject_.size() == 1 && node.misses > 0;
+    for (const std::size_t link : node.links) {
+      const std::size_t size = base[link] ? base.count() - 1 : base.count() + 1;
+      if (vary && random.chance(0.5) && size > domain.min_size() && size < domain.max_size()) base.flip(link);
     }
-  }
-
-  // Known links stay off the path. Their own links are the likeliest, so they come first; this gives their number.
-  std::size_t lay_path(const Linkage& linkage, const Domain& domain, Stream& random) {
-    Mask taken(domain.bits(), subject_);
+    path_ = Path{base, domain, random};
     for (const std::size_t bit : subject_) {
-      for (const std::size_t link : linkage[bit].links) taken.set(link);
+      path_.remove(bit);
+      for (const std::size_t link : linkage[bit].links) path_.remove(link);
     }
-    path_.clear();
-    for (const std::size_t link : linkage[subject_.back()].links) {
-      for (const std::size_t bit : linkage[link].links) {
-        if (!taken[bit]) path_.push_back(bit);
-        taken.set(bit);
-      }
+    for (const std::size_t link : node.links) {
+      for (const std::size_t bit : linkage[link].links) path_.bring_near(bit, random);
     }
-    const std::size_t near = path_.size();
-    for (std::size_t rank = 0; rank < domain.free_count(); ++rank) {
-      if (!taken[domain.free_bit(rank)]) path_.push_back(domain.free_bit(rank));
-    }
-    random.shuffle(std::span{path_}.first(near));
-    random.shuffle(std::span{path_}.subspan(near));
-    if (domain.max_size() - domain.min_size() < domain.free_count()) keep_size_limits(domain);
-    return near;
-  }
-
-  // Leaves out the bits that would take a point past a limit, with the subject flipped or not.
-  void keep_size_limits(const Domain& domain) {
-    const auto after = [&](std::size_t size, std::size_t bit) { return point_[bit] ? size - 1 : size + 1; };
-    std::size_t without = point_.count();
-    std::size_t with = without;
-    for (const std::size_t bit : subject_) with = after(with, bit);
-    std::size_t kept = 0;
-    for (const std::size_t bit : path_) {
-      if (!allows_size(domain, after(without, bit)) || !allows_size(domain, after(with, bit))) continue;
-      without = after(without, bit);
-      with = after(with, bit);
-      path_[kept++] = bit;
-    }
-    path_.resize(kept);
+    if (domain.max_size() - domain.min_size() < domain.free_count()) path_.keep_size_limits(subject_, domain);
   }
 
   // The points whose effect differs from that of the point before. An invalid mask shows nothing.
@@ -173,7 +142,10 @@ class Survey {
 
   void finish(const std::vector<std::size_t>& gaps, Linkage& linkage) {
     std::vector<std::size_t> found;
-    for (const std::size_t i : gaps) found.push_back(path_[points_[i - 1].place]);
+    for (const std::size_t i : gaps) {
+      // A fitness that is not quite repeatable can differ across an empty place.
+      if (path_.has_bit_at(points_[i - 1].place)) found.push_back(path_.bit_at(points_[i - 1].place));
+    }
     fruitful_ = !found.empty();
     if (fruitful_ && by_value_) linkage.vote(true);
     linkage.record_survey(subject_.back(), found);
@@ -181,10 +153,9 @@ class Survey {
   }
 
   std::vector<std::size_t> subject_;
-  std::vector<std::size_t> path_;
+  Path path_;
   std::vector<Point> points_;  // by place
-  Mask point_;                 // the base, with the first `flipped_` bits of the path flipped
-  std::size_t flipped_ = 0;
+  Mask point_;
   std::size_t next_ = 0;  // the point being scored
   bool with_subject_ = false;
   bool by_value_ = true;
