@@ -153,6 +153,13 @@ TEST_CASE("swaps find the best subset of an exact size, sooner with a good prior
   CHECK(guided.evaluations < blind.evaluations);
 }
 
+TEST_CASE("a lopsided prior does not keep the default engine from exhausting a small space") {
+  bf::Space space{.bits = 40, .min_size = 2, .max_size = 2, .prior = std::vector(40, 1.0)};
+  space.prior[0] = space.prior[1] = 1000;
+  const bf::Result result = bf::maximize(test::rugged, space, {.stop = {.evaluations = 3000}});
+  CHECK((result.evaluations == 40 * 39 / 2 && result.iterations < 8000));
+}
+
 TEST_CASE("binary PSO works with no cap and with 5 bits in 7,129") {
   const bf::Mask target = random_target(100, 50);
   const auto worth = [](const bf::Mask& mask) {

@@ -134,6 +134,7 @@ class Flock {
   static constexpr std::size_t swaps_in_vain_a_bit = 20;  // swaps are too many to try them all
   static constexpr double min_cost = 0.25;                // of a move, so that a spell ends even if the cache knows all
   static constexpr double known_losses = 4;               // typical ones; a larger loss only means the longest wait
+  static constexpr double usual_mutations = 0.1;          // these alone drop bits and switch choices
   static constexpr double rounding = 1e-6;                // of a sum of gains
 
   [[nodiscard]] bool is_full(const Domain& domain) const { return leader_.mask.count() == domain.max_size(); }
@@ -164,8 +165,19 @@ class Flock {
     neighbourhood_.propose(move, now, random_);
     move.apply(position, now.domain);
     const std::size_t mutations = use_.escapes ? escape_.mutations(random_) : 0;
-    for (std::size_t done = 0; done < mutations; ++done) now.domain.mutate(position, random_);
+    for (std::size_t done = 0; done < mutations; ++done) mutate(position, now.domain);
     if (mutations > 0) describe(move, Move::escape, position);
+  }
+
+  // The masks that the prior favours are the first that the cache knows, so a mask at its cap swaps in any bit alike.
+  void mutate(Mask& position, const Domain& domain) {
+    if (!domain.has_prior() || position.count() < domain.max_size() || !has_free_moves(domain) ||
+        random_.chance(usual_mutations)) {
+      return domain.mutate(position, random_);
+    }
+    const std::size_t entering = domain.free_bit(random_.below(domain.free_count()));
+    if (!position[entering]) position.reset(domain.pick_one(position, random_));
+    position.set(entering);
   }
 
   void describe(Move& move, Move::Kind kind, const Mask& position) {
