@@ -51,7 +51,7 @@ def test_batches_threads_and_a_fitness_that_changes_its_mask_give_one_course():
         return score
 
     history = bitflock.maximize(linear, 40, seed=3).history
-    for f, more in [(lambda rows: map(linear, rows), {"batch": True}), (linear, {"threads": 3}), (destructive, {})]:
+    for f, more in [(lambda rows: map(linear, rows), {"batch": np.True_}), (linear, {"threads": 3}), (destructive, {})]:
         assert np.array_equal(bitflock.maximize(f, 40, seed=3, **more).history, history)
     assert not np.array_equal(bitflock.maximize(linear, 40, seed=4).history, history)
 
@@ -192,6 +192,7 @@ def test_ctrl_c_stops_a_run(call):
         (linear, {"evaluation": 5}, TypeError, "no option 'evaluation'"),
         (linear, {"evaluations": -1}, TypeError, "evaluations cannot be -1"),
         (linear, {"max_size": 2.5}, TypeError, "max_size cannot be 2.5"),
+        (linear, {"max_size": np.float32(2.5)}, TypeError, "max_size cannot be 2.5"),
         (linear, {"min_size": 3, "max_size": 2}, ValueError, "min_size exceeds"),
         (linear, {"required": WEIGHTS > 0}, TypeError, "required must hold indices"),
         (linear, {"starting_masks": [[0, 1]]}, TypeError, "a bool for each bit"),

@@ -63,7 +63,9 @@ class Keywords {
 
   template <class T>
   Keywords& operator()(const char* name, T& field) {
-    const nb::object value = unread_.attr("pop")(name, nb::none());
+    nb::object value = unread_.attr("pop")(name, nb::none());
+    // nanobind would refuse NumPy's bools, and cut its short floats to whole numbers.
+    if (nb::isinstance(value, nb::module_::import_("numpy").attr("generic"))) value = value.attr("item")();
     if (value.is_none() || nb::try_cast(value, field)) return *this;
     throw nb::type_error(nb::str("{} cannot be {!r:.100}").format(name, value).c_str());
   }
