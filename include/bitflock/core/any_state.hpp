@@ -61,7 +61,8 @@ inline Score feasible_first(const Constrained& answer) {
 template <class Answer, class State>
 class HeldState final : public AnyState<Answer> {
  public:
-  explicit HeldState(State state) : state_(std::move(state)) {}
+  template <class Make>
+  explicit HeldState(Make make) : state_(make()) {}
 
   Batch ask(const Budget& budget) override { return state_.ask(budget); }
   void tell(std::span<const Answer> answers) override {
@@ -76,7 +77,9 @@ class HeldState final : public AnyState<Answer> {
   void serialize([[maybe_unused]] Archive& archive) override {
     if constexpr (requires { state_.serialize(archive); }) state_.serialize(archive);
   }
-  [[nodiscard]] bool overlaps() const override { return requires { requires State::overlaps; }; }
+  [[nodiscard]] bool overlaps() const override {
+    return requires { requires State::overlaps; };
+  }
   [[nodiscard]] bool finished() const override { return is_finished(state_); }
   [[nodiscard]] double phase_end() const override {
     if constexpr (Phased<State>) return state_.phase_end();
@@ -93,9 +96,10 @@ class HeldState final : public AnyState<Answer> {
   State state_;
 };
 
-template <class Answer, class State>
-std::unique_ptr<AnyState<Answer>> hold(State state) {
-  return std::make_unique<HeldState<Answer, State>>(std::move(state));
+// Holds the state that make() gives, without moving it.
+template <class Answer, std::invocable Make>
+std::unique_ptr<AnyState<Answer>> hold(Make make) {
+  return std::unique_ptr<AnyState<Answer>>{new HeldState<Answer, std::invoke_result_t<Make>>(make)};
 }
 
 // What an engine starts from.
@@ -110,12 +114,13 @@ template <class E>
 struct Starter {
   template <class Answer>
   static consteval bool check() {
-    return check_engine<E, std::conditional_t<std::same_as<Answer, Constrained> && !EngineFor<E, Answer>, Score, Answer>>();
+    return check_engine<
+        E, std::conditional_t<std::same_as<Answer, Constrained> && !EngineFor<E, Answer>, Score, Answer>>();
   }
 
   template <class Answer>
   static std::unique_ptr<AnyState<Answer>> start(const E& engine, const Outset& outset) {
-    return hold<Answer>(engine.start(outset.domain, Stream{outset.options.seed}, outset.masks));
+    return hold<Answer>([&] { return engine.start(outset.domain, Stream{outset.options.seed}, outset.masks); });
   }
 };
 

@@ -29,8 +29,10 @@ class Loop {
   using Answer = typename G::Answer;
   using Open = OpenBatch<Answer>;
 
-  Loop(RunSettings settings, Host<Answer> host)
-      : settings_(std::move(settings)), host_(std::move(host)), ledger_(checked_domain(settings_), settings_.options, settings_.direction) {}
+  Loop(RunSettings&& settings, Host<Answer>&& host)
+      : settings_(std::move(settings)),
+        host_(std::move(host)),
+        ledger_(checked_domain(settings_), settings_.options, settings_.direction) {}
 
   template <class E>
   void begin(const E& engine) {
@@ -135,7 +137,8 @@ class Loop {
   void begin(const typename AnyRecorder<G>::Start& start, const Stop& usual_stop) {
     if (options().stop == Stop{}) settings_.options.stop = usual_stop;
     rules_ = {options(), settings_.direction};
-    require_option(!checkpoint() || !settings_.engine.empty(), "checkpoint needs an engine with settings() and serialize()");
+    require_option(!checkpoint() || !settings_.engine.empty(),
+                   "checkpoint needs an engine with settings() and serialize()");
     if (checkpoint()) recorder_ = make_recorder();
     state_ = recorder_ ? recorder_->resume(settings_, host_, ledger_, start) : start(settings_.first_masks());
     require_option(options().in_flight == 0 || state_->overlaps(),
@@ -155,7 +158,8 @@ class Loop {
       return open({contest()->final_round(in_flight != 0 ? in_flight : unlimited)}, unlimited, false);
     }
     Budget budget = rules_.budget(ledger_, state_->phase_end());
-    if (in_flight != 0) budget.batch_limit = std::clamp<std::size_t>(in_flight / batches_in_flight, 1, largest_batch_in_flight);
+    if (in_flight != 0)
+      budget.batch_limit = std::clamp<std::size_t>(in_flight / batches_in_flight, 1, largest_batch_in_flight);
     const std::size_t room = std::min(budget.evaluations_left, budget.batch_limit);
     if (!open_batches().empty()) {
       // Batches that the cache answers take no room, but their number is bounded too.

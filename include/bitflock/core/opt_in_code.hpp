@@ -15,7 +15,8 @@
 namespace bitflock::detail {
 
 struct BySizeTable {
-  std::unique_ptr<AnyState<Score>> (*start)(std::unique_ptr<AnyState<Score>> usual, std::size_t batch_size, const Outset& outset);
+  std::unique_ptr<AnyState<Score>> (*start)(std::unique_ptr<AnyState<Score>> usual, std::size_t batch_size,
+                                            const Outset& outset);
 };
 
 struct NoisyTable {
@@ -29,14 +30,15 @@ struct InFlightTable {
 
 template <class Answer, class State>
 std::unique_ptr<AnyState<Answer>> start_stand_in(std::size_t batch_size, const Outset& outset) {
-  return hold<Answer>(State{batch_size, outset.domain, Stream{outset.options.seed}, outset.masks});
+  return hold<Answer>([&] { return State{batch_size, outset.domain, Stream{outset.options.seed}, outset.masks}; });
 }
 
 template <class Given>
 struct BySizeCode {
-  static std::unique_ptr<AnyState<Score>> start(std::unique_ptr<AnyState<Score>> usual, std::size_t batch_size, const Outset& outset) {
+  static std::unique_ptr<AnyState<Score>> start(std::unique_ptr<AnyState<Score>> usual, std::size_t batch_size,
+                                                const Outset& outset) {
     using State = stand_ins::EverySize<AnyState<Score>>;
-    return hold<Score>(State{std::move(usual), batch_size, outset.domain, Stream{outset.options.seed}});
+    return hold<Score>([&] { return State{std::move(usual), batch_size, outset.domain, Stream{outset.options.seed}}; });
   }
   static constexpr BySizeTable table{start};
 };
@@ -48,7 +50,9 @@ struct NoisyCode {
 
 template <class Given>
 struct InFlightCode {
-  static std::unique_ptr<Crew> hire(std::size_t threads, Crew::Task task) { return std::make_unique<ThreadCrew<Crew::Task>>(threads, std::move(task)); }
+  static std::unique_ptr<Crew> hire(std::size_t threads, Crew::Task task) {
+    return std::make_unique<ThreadCrew<Crew::Task>>(threads, std::move(task));
+  }
   static constexpr InFlightTable table{start_stand_in<Score, stand_ins::Annealer<Score>>, hire};
 };
 

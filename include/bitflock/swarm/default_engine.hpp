@@ -34,9 +34,11 @@ struct Starter<GeometricPso> {
       return start_stand_in<Answer, Explorer<ParetoElite<std::tuple_size_v<Answer>>>>(batch_size, outset);
     } else {
       if (options.noisy) return options.noisy->start(batch_size, outset);
-      auto usual = options.in_flight > 0 ? options.in_flight->start(batch_size, outset)
-                                         : hold<Score>(engine.start(outset.domain, Stream{options.seed}, outset.masks));
-      return options.best_by_size ? options.best_by_size->start(std::move(usual), batch_size, outset) : std::move(usual);
+      auto usual = options.in_flight > 0
+                       ? options.in_flight->start(batch_size, outset)
+                       : hold<Score>([&] { return engine.start(outset.domain, Stream{options.seed}, outset.masks); });
+      return options.best_by_size ? options.best_by_size->start(std::move(usual), batch_size, outset)
+                                  : std::move(usual);
     }
   }
 
