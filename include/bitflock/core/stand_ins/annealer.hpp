@@ -30,8 +30,13 @@ class Annealer {
   static constexpr bool overlaps = true;
 
   Annealer(std::size_t batch_size, const Domain& domain, Stream stream, std::span<const Mask> starting_masks)
-      : batch_size_(batch_size), domain_(domain), stream_(stream), openings_(starting_masks),
-        steps_(domain, stream.fork(0)), values_(domain.bits()), violations_(domain.bits()) {}
+      : batch_size_(batch_size),
+        domain_(domain),
+        stream_(stream),
+        openings_(starting_masks),
+        steps_(domain, stream.fork(0)),
+        values_(domain.bits()),
+        violations_(domain.bits()) {}
 
   Batch ask(const Budget& budget) {
     novelty_.observe(budget, masks_.size());
@@ -52,8 +57,8 @@ class Annealer {
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(stream_, openings_, steps_, values_, violations_, penalty_, thermostat_, novelty_, leader_, anchor_, leaders_,
-            record_, depth_, shake_, draws_, asked_, trials_, finds_, masks_);
+    archive(stream_, openings_, steps_, values_, violations_, penalty_, thermostat_, novelty_, leader_, anchor_,
+            leaders_, record_, depth_, shake_, draws_, asked_, trials_, finds_, masks_);
   }
 
  private:
@@ -114,8 +119,8 @@ class Annealer {
   // The penalty's swings already shake the mask, so they need less heat.
   static constexpr Thermostat::Range plain_heat{0.7, 0.17};
   static constexpr Thermostat::Range swinging_heat{0.2, 0.024};
-  static constexpr std::size_t deepest_swing = 8;  // bits
-  static constexpr std::size_t most_draws = 32;    // for one probe
+  static constexpr std::size_t deepest_swing = 20;  // bits
+  static constexpr std::size_t most_draws = 32;     // for one probe
   // In errors of the expected effect. It is generous, because the errors that are seen belong to the steps that were
   // tried lately, and the effects of the others are staler.
   static constexpr double mean_luck = 5;
@@ -125,7 +130,9 @@ class Annealer {
   static constexpr double least_cost = 0.1;       // of a mask that the cache answered, so that time still passes
 
   [[nodiscard]] bool has_leader() const { return leader_.mask.size() != 0; }
-  [[nodiscard]] double utility(Standing standing) const { return standing.value - penalty_.weight() * standing.violation; }
+  [[nodiscard]] double utility(Standing standing) const {
+    return standing.value - penalty_.weight() * standing.violation;
+  }
 
   void lead(const Position& position) {
     leader_ = position;
@@ -136,11 +143,13 @@ class Annealer {
     const auto size = static_cast<double>(masks_.size());
     const auto sweep = static_cast<double>(steps_.bits() + trials_.size() + masks_.size());
     thermostat_.observe(values_.expected(StepSource::draw_clearing(domain_, leader_.mask, stream_)));
-    thermostat_.spend(std::max(static_cast<double>(budget.novel_masks), least_cost * size), sweep, evaluations_left(budget, masks_.size()));
+    thermostat_.spend(std::max(static_cast<double>(budget.novel_masks), least_cost * size), sweep,
+                      evaluations_left(budget, masks_.size()));
     temperature_ = thermostat_.temperature(penalty_.matters() ? swinging_heat : plain_heat);
     const double sweeps = static_cast<double>(std::exchange(draws_, 0)) / sweep;
     if (!penalty_.matters()) return;
-    const Penalty::Turn turn = penalty_.advance(sweeps, leader_.standing.violation == 0, distance_from_anchor() >= depth_);
+    const Penalty::Turn turn =
+        penalty_.advance(sweeps, leader_.standing.violation == 0, distance_from_anchor() >= depth_);
     shake_ = turn == Penalty::Turn::stuck;
     if (turn != Penalty::Turn::at_top) return;
     // A swing that has lost too much is taken back.
@@ -154,7 +163,8 @@ class Annealer {
   [[nodiscard]] std::size_t distance_from_anchor() const {
     if (anchor_.mask.size() == 0) return 0;
     const auto [fewer, more] = std::minmax({leader_.mask.count(), anchor_.mask.count()});
-    const bool sizes_move = domain_.groups().empty() && (domain_.min_size() < fewer || fewer == 0) && more < domain_.max_size();
+    const bool sizes_move =
+        domain_.groups().empty() && (domain_.min_size() < fewer || fewer == 0) && more < domain_.max_size();
     return more - (sizes_move ? fewer : leader_.mask.count_common(anchor_.mask));
   }
 
@@ -197,7 +207,8 @@ class Annealer {
       if (step.empty()) continue;
       const double luck = mean_luck * exponential(stream_);
       const double tolerance = temperature_ * exponential(stream_);
-      const double relief = std::min(leader_.standing.violation, luck * violations_.error(step) - violations_.expected(step));
+      const double relief =
+          std::min(leader_.standing.violation, luck * violations_.error(step) - violations_.expected(step));
       const double promise = values_.expected(step) + luck * values_.error(step) + weight * relief + tolerance;
       if (promise <= best) continue;
       best = promise;
@@ -241,7 +252,8 @@ class Annealer {
     }
     const double margin = utility(now) - utility(leader_.standing);
     const bool succeeds = trial.leader == leaders_ ? margin >= -trial.tolerance : margin > 0;
-    const bool forced = trial.kind == Kind::shake ? std::isfinite(utility(now)) : utility(leader_.standing) == worst_score;
+    const bool forced =
+        trial.kind == Kind::shake ? std::isfinite(utility(now)) : utility(leader_.standing) == worst_score;
     if (succeeds || forced) lead({trial.mask, now});
   }
 
