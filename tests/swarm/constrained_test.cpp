@@ -37,7 +37,8 @@ double best_packing(const Problem& problem, std::size_t items) {
     const auto weight = static_cast<std::size_t>(excess - problem(all).violation);
     all.flip(item);
     const double value = problem(bf::Mask(items, {item})).value;
-    for (std::size_t room = 8 * items; room >= weight; --room) best[room] = std::max(best[room], best[room - weight] + value);
+    for (std::size_t room = 8 * items; room >= weight; --room)
+      best[room] = std::max(best[room], best[room - weight] + value);
   }
   return best.back();
 }
@@ -64,7 +65,9 @@ TEST_CASE("the result is the best feasible mask that was scored, and near the op
 
 TEST_CASE("minimize mirrors maximize, and the violation's units do not matter") {
   const Problem problem = knapsack(40, bf::Stream{1});
-  const Problem costs = [&](const bf::Mask& mask) { return bf::Constrained{-problem(mask).value, 0x1p40 * problem(mask).violation}; };
+  const Problem costs = [&](const bf::Mask& mask) {
+    return bf::Constrained{-problem(mask).value, 0x1p40 * problem(mask).violation};
+  };
   const bf::RunOptions options{.stop = {.evaluations = 1000}};
   const bf::Result up = bf::maximize(problem, 40, options);
   const bf::Result down = bf::minimize(costs, 40, options);
@@ -78,7 +81,8 @@ TEST_CASE("a search finds the few masks that meet an equality, even with nothing
     return bf::Constrained{0, std::abs(sum - 7777)};
   };
   for (std::uint64_t seed = 0; seed < 5; ++seed) {
-    CHECK(bf::maximize(exactly, 60, {.seed = seed, .stop = {.evaluations = 30000, .target = 0}}).stop_reason == bf::StopReason::target);
+    CHECK(bf::maximize(exactly, 60, {.seed = seed, .stop = {.evaluations = 30000, .target = 0}}).stop_reason ==
+          bf::StopReason::target);
   }
 }
 
@@ -100,9 +104,13 @@ TEST_CASE("a repaired mask is what is reported") {
     while (problem(mask).violation > 0) mask.reset(mask.nth_one(0));
     return bf::Constrained{problem(mask).value, 0, mask};
   };
-  const bf::Result result = bf::maximize(repairing, 40);
-  CHECK((problem(result.best).violation == 0 && problem(result.best).value == result.score));
-  CHECK(result.score >= 0.97 * best_packing(problem, 40));
+  double mean = 0;
+  for (std::uint64_t seed = 0; seed < 10; ++seed) {
+    const bf::Result result = bf::maximize(repairing, 40, {.seed = seed});
+    CHECK((problem(result.best).violation == 0 && problem(result.best).value == result.score));
+    mean += result.score / 10;
+  }
+  CHECK(mean >= 0.97 * best_packing(problem, 40));
   CHECK_ERROR("repaired mask outside", bf::maximize(repairing, {.bits = 40, .required = {0}}));
 }
 

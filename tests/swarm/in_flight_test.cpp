@@ -30,7 +30,9 @@ TEST_CASE("calls in flight give one result on any number of threads", "[threads]
 }
 
 TEST_CASE("the order in which calls end changes nothing, and no more are under way than allowed") {
-  const bf::RunOptions options{.stop = {.evaluations = 2000, .target = GENERATE(60, 1000)}, .cache_size = GENERATE(0U, 50U, 9999U), .in_flight = 50};
+  const bf::RunOptions options{.stop = {.evaluations = 2000, .target = GENERATE(60, 1000)},
+                               .cache_size = GENERATE(0U, 50U, 9999U),
+                               .in_flight = 50};
   bf::Search search{{.bits = 60}, bf::GeometricPso{}, options};
   bf::Stream random{7};
   std::vector<bf::Call> running;
@@ -83,6 +85,21 @@ TEST_CASE("calls that ended before an interruption are kept, even out of order",
     test::error_of([&] { resumed = bf::maximize(failing, 100, options); });
   }
   CHECK((resumed == unbroken && finished == 400));
+}
+
+TEST_CASE("a search that is told call by call may end at any time") {
+  const test::ScratchFolder folder;
+  bf::RunOptions options{.stop = {.evaluations = 60}, .in_flight = GENERATE(0U, 16U)};
+  const bf::Result unbroken = bf::maximize(test::AnyFitness{}, 50, options);
+  options.checkpoint = bf::checkpoint_file(folder / "run", {.every_seconds = 0});
+  for (int life = 0; life < 60; ++life) {
+    bf::Search search{{.bits = 50}, bf::GeometricPso{}, options};
+    std::optional<bf::Call> last;
+    while (std::optional<bf::Call> call = search.next_call()) last = call;
+    REQUIRE(last);
+    search.tell(last->id, test::rugged(last->mask));
+  }
+  CHECK(bf::Search{{.bits = 50}, bf::GeometricPso{}, options}.result() == unbroken);
 }
 
 TEST_CASE("in_flight is refused by an engine whose batches cannot overlap") {

@@ -9,7 +9,6 @@
 #include <utility>
 #include <vector>
 
-#include "bitflock/core/constrained.hpp"
 #include "bitflock/core/engine.hpp"
 #include "bitflock/core/goal.hpp"
 #include "bitflock/core/open_batch.hpp"
@@ -26,7 +25,9 @@ class Ledger {
   using Open = OpenBatch<Answer>;
 
   Ledger(const Domain& domain, const RunOptions& options, Direction direction)
-      : goal(domain, options, direction), domain_(domain), cache_size_(options.cache_size + options.known_scores.size()) {
+      : goal(domain, options, direction),
+        domain_(domain),
+        cache_size_(options.cache_size + options.known_scores.size()) {
     if constexpr (requires(Answer answer) { answer.value; }) {
       for (const auto& [mask, score] : options.known_scores) {
         const Answer answer = goal.accept(Answer{score}, worst_score);
@@ -138,12 +139,6 @@ class Ledger {
     return true;
   }
 
-  // So that the cache's memory does not grow with the number of bits.
-  static Answer without_mask(const Answer& answer) {
-    if constexpr (std::same_as<Answer, Constrained>) return {answer.value, answer.violation};
-    return answer;
-  }
-
   // False if the mask needs a request, and there is no room for one.
   bool admit(Open& batch, const Mask& mask, double threshold, std::size_t room) {
     if (!domain_.contains(mask)) {
@@ -178,10 +173,7 @@ class Ledger {
     for (const Fingerprint& key : batch.keys) {
       auto* entry = cache_.find(key);
       if (entry != nullptr && batch.holds(entry->request)) {
-        const Answer& answer = batch.requests[std::exchange(entry->request, settled) - batch.first_id].answer;
-        told_.push_back(is_valid<G>(answer) ? answer : G::no_answer());
-        entry->answer = without_mask(answer);
-        continue;
+        entry->answer = batch.requests[std::exchange(entry->request, settled) - batch.first_id].answer;
       }
       const bool known = entry != nullptr && entry->request == settled && is_valid<G>(entry->answer);
       told_.push_back(known ? entry->answer : G::no_answer());

@@ -79,6 +79,11 @@ class Loop {
       recorder_->save(settings_);
       return true;
     });
+    saved_at_ = seconds();
+  }
+
+  [[nodiscard]] bool is_time_to_save() const {
+    return checkpoint() && seconds() - saved_at_ >= checkpoint()->options.every_seconds;
   }
 
   [[nodiscard]] auto result() const {
@@ -153,9 +158,10 @@ class Loop {
   // Opens one more batch, if the run wants one and has room for it.
   bool open_batch() {
     const std::size_t in_flight = options().in_flight;
+    Contest* const noise = contest();
     if (reason_) {
-      if (!open_batches().empty()) return false;
-      return open({contest()->final_round(in_flight != 0 ? in_flight : unlimited)}, unlimited, false);
+      if (noise == nullptr || !open_batches().empty()) return false;
+      return open({noise->final_round(in_flight != 0 ? in_flight : unlimited)}, unlimited, false);
     }
     Budget budget = rules_.budget(ledger_, state_->phase_end());
     if (in_flight != 0)
@@ -166,8 +172,8 @@ class Loop {
       const bool full = open_batches().size() >= in_flight || ledger_.under_way() + room > in_flight;
       if (full || room == 0 || budget.iterations_left == 0) return false;
     }
-    if (contest()) {
-      const std::span<const Mask> again = contest()->interlude(ledger_.counts.evaluations + ledger_.under_way(), room);
+    if (noise != nullptr) {
+      const std::span<const Mask> again = noise->interlude(ledger_.counts.evaluations + ledger_.under_way(), room);
       if (!again.empty()) return open({again}, room, false);
     }
     return open(state_->ask(budget), room, true);
@@ -207,15 +213,16 @@ class Loop {
   // A noisy run then spends its last evaluations on the contest.
   void see_if_done() {
     const bool prompt = reason_ == StopReason::time || reason_ == StopReason::observer;
-    done_ = reason_ && (open_batches().empty() || (prompt && !contest()));
-    if (!done_ || !contest()) return;
+    Contest* const noise = contest();
+    done_ = reason_ && (open_batches().empty() || (prompt && noise == nullptr));
+    if (!done_ || noise == nullptr) return;
     const std::size_t spent = ledger_.counts.evaluations;
     const std::size_t limit = options().stop.evaluations.value_or(unlimited);
     const std::size_t usual = Contest::final_evaluations(reason_ == StopReason::observer ? 0 : spent);
     const std::size_t left = limit - std::min(limit, spent);
-    contest()->conclude(reason_ == StopReason::evaluations ? left : std::min(usual, left));
+    noise->conclude(reason_ == StopReason::evaluations ? left : std::min(usual, left));
     concluding_ = true;
-    done_ = !contest()->is_concluding();
+    done_ = !noise->is_concluding();
   }
 
   // Calls the observer, saves if it is time to, and says whether to go on.
@@ -230,7 +237,7 @@ class Loop {
                       .stop_reason = done_ ? reason_ : std::nullopt};
     progress.fraction = fraction_done(options().stop, progress);
     const bool go_on = options().observer(progress);
-    if (checkpoint() && (done_ || !go_on || progress.seconds - saved_at_ >= checkpoint()->options.every_seconds)) {
+    if (checkpoint() && (done_ || !go_on || is_time_to_save())) {
       recorder_->take_snapshot(ledger_, *state_);
       recorder_->save(settings_);
       saved_at_ = seconds();

@@ -14,7 +14,7 @@
 #include <vector>
 
 #include "bitflock/core/error.hpp"
-#include "bitflock/core/random.hpp"
+#include "bitflock/core/fingerprint.hpp"
 
 namespace bitflock {
 namespace detail {
@@ -25,27 +25,6 @@ constexpr std::size_t count_ones(std::uint64_t word) {
   word = (word & 0x3333333333333333) + ((word >> 2) & 0x3333333333333333);
   return static_cast<std::size_t>((((word + (word >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101) >> 56);
 }
-
-// A 128-bit hash: wide enough to stand for its mask.
-struct Fingerprint {
-  std::uint64_t low = 0;
-  std::uint64_t high = 0;
-
-  // It is the exclusive or of one term for each word, so a second toggle takes a word out again. A word of zeros has
-  // no term, so sparse storage need not visit it.
-  constexpr void toggle(std::uint64_t position, std::uint64_t word) {
-    const std::uint64_t present = word != 0 ? ~std::uint64_t{0} : 0;
-    low ^= present & mix(word + (position + 1) * golden_step);
-    high ^= present & mix(word ^ (position + 1) * 0xd1342543de82ef95);
-  }
-
-  friend bool operator==(const Fingerprint&, const Fingerprint&) = default;
-
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(low, high);
-  }
-};
 
 }  // namespace detail
 

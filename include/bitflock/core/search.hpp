@@ -87,7 +87,8 @@ class BasicSearch {
     for (const Open& batch : batches()) {
       for (next_id_ = std::max(next_id_, batch.first_id); batch.holds(next_id_);) {
         const std::size_t id = next_id_++;
-        if (batch.is_waiting(id - batch.first_id)) return Call{id, batch.mask(id - batch.first_id), loop_.threshold(id)};
+        if (batch.is_waiting(id - batch.first_id))
+          return Call{id, batch.mask(id - batch.first_id), loop_.threshold(id)};
       }
     }
     return std::nullopt;
@@ -98,6 +99,7 @@ class BasicSearch {
     waiting_.reset();
     loop_.answer(id, score);
     loop_.advance();
+    if (loop_.is_time_to_save()) loop_.save();  // a slow call may keep the next iteration waiting for long
   }
   void tell(std::size_t id, double value)
     requires std::same_as<Answer, Score>

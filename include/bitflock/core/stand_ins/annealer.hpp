@@ -58,7 +58,7 @@ class Annealer {
   template <class Archive>
   void serialize(Archive& archive) {
     archive(stream_, openings_, steps_, values_, violations_, penalty_, thermostat_, novelty_, leader_, anchor_,
-            leaders_, record_, depth_, shake_, draws_, asked_, trials_, finds_, masks_);
+            leaders_, record_, depth_, shake_, repaired_, draws_, asked_, trials_, finds_, masks_);
   }
 
  private:
@@ -116,15 +116,15 @@ class Annealer {
     }
   };
 
-  // The penalty's swings already shake the mask, so they need less heat.
+  // The penalty's swings, or the fitness's repairs, already shake the mask, so they need less heat.
   static constexpr Thermostat::Range plain_heat{0.7, 0.17};
-  static constexpr Thermostat::Range swinging_heat{0.2, 0.024};
-  static constexpr std::size_t deepest_swing = 20;  // bits
-  static constexpr std::size_t most_draws = 32;     // for one probe
+  static constexpr Thermostat::Range shaken_heat{0.15, 0.024};
+  static constexpr double deepest_swing = 0.6;   // times the root of the number of bits
+  static constexpr std::size_t most_draws = 32;  // for one probe
   // In errors of the expected effect. It is generous, because the errors that are seen belong to the steps that were
   // tried lately, and the effects of the others are staler.
   static constexpr double mean_luck = 5;
-  static constexpr double swap_share = 0.3;
+  static constexpr double swap_share = 0.5;
   static constexpr std::size_t merge_period = 8;  // the first two of so many masks are merges
   static constexpr double merge_skip = 0.3;       // the chance that a partial merge passes over a find
   static constexpr double least_cost = 0.1;       // of a mask that the cache answered, so that time still passes
@@ -145,7 +145,7 @@ class Annealer {
     thermostat_.observe(values_.expected(StepSource::draw_clearing(domain_, leader_.mask, stream_)));
     thermostat_.spend(std::max(static_cast<double>(budget.novel_masks), least_cost * size), sweep,
                       evaluations_left(budget, masks_.size()));
-    temperature_ = thermostat_.temperature(penalty_.matters() ? swinging_heat : plain_heat);
+    temperature_ = thermostat_.temperature(penalty_.matters() || repaired_ ? shaken_heat : plain_heat);
     const double sweeps = static_cast<double>(std::exchange(draws_, 0)) / sweep;
     if (!penalty_.matters()) return;
     const Penalty::Turn turn =
@@ -156,7 +156,7 @@ class Annealer {
     const Standing lenient{anchor_.standing.value - temperature_ * exponential(stream_), anchor_.standing.violation};
     if (anchor_.mask.size() != 0 && lenient.beats(leader_.standing) && lenient.violation == 0) lead(anchor_);
     anchor_ = leader_;
-    depth_ = log_uniform(deepest_swing, stream_);
+    depth_ = log_uniform(1 + static_cast<std::size_t>(deepest_swing * std::sqrt(steps_.bits())), stream_);
   }
 
   // In bits gained or lost, since swaps tear nothing down; but a switch of choice counts.
@@ -223,6 +223,7 @@ class Annealer {
 
   void judge(Trial& trial, const Constrained& answer) {
     if (answer.repaired.size() != 0 && answer.repaired != trial.mask) {
+      repaired_ = true;
       trial.mask = answer.repaired;
       trial.step = {};
     }
@@ -275,6 +276,7 @@ class Annealer {
   double record_ = worst_score;
   std::size_t depth_ = 1;  // of this swing
   bool shake_ = false;
+  bool repaired_ = false;  // the fitness has repaired a mask
   std::size_t draws_ = 0;  // of steps, since the last batch
   std::size_t asked_ = 0;
   std::vector<Trial> trials_;  // oldest first

@@ -22,11 +22,14 @@ class Penalty {
   [[nodiscard]] bool matters() const { return steps_seen_ > 0; }
 
   // In the value's units for one of the violation's.
-  [[nodiscard]] double weight() const { return pressure_ * (value_changes_ > 0 ? value_changes_ / violation_changes_ : 1); }
+  [[nodiscard]] double weight() const {
+    return pressure_ * (value_changes_ > 0 ? value_changes_ / violation_changes_ : 1);
+  }
 
   // The first steps that change the violation give the weight its scale, so that units do not matter.
   void observe(double value_change, double violation_change) {
-    if (steps_seen_ == steps_for_scale || violation_change == 0 || !std::isfinite(value_change + violation_change)) return;
+    if (steps_seen_ == steps_for_scale || violation_change == 0 || !std::isfinite(value_change + violation_change))
+      return;
     ++steps_seen_;
     value_changes_ += std::abs(value_change);
     violation_changes_ += std::abs(violation_change);
@@ -50,8 +53,8 @@ class Penalty {
   }
 
  private:
-  static constexpr double rate = 0.5;          // of the weight's logarithm, in a sweep
-  static constexpr double longest_swing = 16;  // sweeps, in which the weight changes 3,000-fold
+  static constexpr double rate = 0.25;         // of the weight's logarithm, in a sweep
+  static constexpr double longest_swing = 32;  // sweeps, in which the weight changes 3,000-fold
   static constexpr double widest_swing = 1e6;
   static constexpr std::size_t steps_for_scale = 64;
 
