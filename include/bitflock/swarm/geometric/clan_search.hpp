@@ -1,7 +1,7 @@
 // One particle's search for a clan: a set of linked bits that gain when they flip together.
 //
 // The clan grows from a seed. Of the bits linked to its members, the one whose flip scores best joins next, even at a
-// loss, as in Kernighan and Lin's (1970) search. The result is the clan as it was at its best. Links are surveyed as
+// loss, as in a variable-depth search. The result is the clan as it was at its best. Links are surveyed as
 // they are needed.
 #pragma once
 
@@ -155,8 +155,9 @@ class ClanSearch {
     if (joining.score < lowest_) ++setbacks_;
     lowest_ = std::min(lowest_, joining.score);
 
-    if (!shared.linkage[joining.bit].surveyed && can_flip(shared.domain, base_, joining.bit))
+    if (!shared.linkage[joining.bit].surveyed && can_flip(shared.domain, base_, joining.bit)) {
       survey({joining.bit}, shared);
+    }
     if (!survey_.active()) invite_links(shared);
   }
 

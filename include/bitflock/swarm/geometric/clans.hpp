@@ -34,7 +34,7 @@ class Clans {
   [[nodiscard]] const ScoredMask& home() const { return home_; }
 
   // Takes a mask that was found elsewhere. The better of it and home becomes home, and is offered each linked set of
-  // bits in which the other differs: partition crossover, after Tinós, Whitley and Chicano (2015).
+  // bits in which the other differs. This is partition crossover.
   void unite(ScoredMask other, const Domain& domain) {
     const bool first = home_.mask.size() == 0;
     if (first || other.score > home_.score) std::swap(home_, other);
@@ -72,7 +72,7 @@ class Clans {
       thresholds[--place] = home_.score;
       offered_.push_back(std::move(offers_.back()));
     }
-    if (searches_.empty()) searches_ = std::vector<ClanSearch>(room);
+    if (searches_.empty()) searches_ = std::vector<ClanSearch>(std::min(room, max_searches));
     recruit(domain);
     for (std::size_t i = 0; i < searches_.size() && asked() < room && credit_ > -max_debt; ++i) {
       if (!searches_[i].active()) continue;
@@ -127,13 +127,14 @@ class Clans {
   static constexpr double grant_share = 0.5;    // so while neither gains, the clans have a third of the evaluations
   // For a gain, times its merit. Where annealing is the better way, gains of merit come less often than this.
   static constexpr double reward = 2500;
-  static constexpr double refund =
-      3;  // times the cost of surveying a whole part: it pays for the next, and for searches
+  // Times the cost of surveying a whole part. It pays for the next part, and for searches in this one.
+  static constexpr double refund = 3;
   static constexpr double min_cost = 0.1;  // of a mask that the cache knows, so that time is shared out too
 
-  static constexpr std::size_t min_room = 4;       // sizes must range over a quarter of the bits
-  static constexpr std::size_t max_offers = 4;     // in one batch, since only one can be taken
-  static constexpr std::size_t seed_attempts = 8;  // if all fail, the clans hold most bits
+  static constexpr std::size_t min_room = 4;        // sizes must range over a quarter of the bits
+  static constexpr std::size_t max_searches = 256;  // each new one is checked against all the others
+  static constexpr std::size_t max_offers = 4;      // in one batch, since only one can be taken
+  static constexpr std::size_t seed_attempts = 8;   // if all fail, the clans hold most bits
 
   struct Offer {
     Move move{};

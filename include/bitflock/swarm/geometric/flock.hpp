@@ -66,7 +66,8 @@ class Flock {
     escape_.record(novel_share, domain.capacity() + domain.groups().size());
     if (!is_annealing()) return;
     // A fixed order would cross a plateau by the same few paths.
-    if ((since_reorder_ += moves_.size()) > domain.free_count() + neighbourhood_.grouped_count()) {
+    since_reorder_ += moves_.size();
+    if (since_reorder_ > domain.free_count() + neighbourhood_.grouped_count()) {
       neighbourhood_.reorder(random_);
       since_reorder_ = 0;
     }

@@ -1,13 +1,12 @@
 // Finds the bits on which the effect of flipping a "subject" depends, in about 2 log2(bits) evaluations for each.
 //
 // The effect at a point of a Path is f(point with the subject flipped) - f(point). If it differs between two points, a
-// linked bit lies between them, and bisection finds it. Heckendorn and Wright (2004) test pairs of bits in this way.
+// linked bit lies between them, and bisection finds it.
 #pragma once
 
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-
 #include <utility>
 #include <vector>
 
@@ -59,11 +58,13 @@ class Survey {
     with_subject_ = !with_subject_;
     if (with_subject_) return;
     point.known = true;
-    if (++next_ < points_.size() && !points_[next_].known) return;
+    ++next_;
+    if (next_ < points_.size() && !points_[next_].known) return;
 
     std::vector<std::size_t> gaps = changes();
     if (gaps.size() > max_changes && by_value_ && use_signs) {
-      linkage.vote(by_value_ = false);
+      by_value_ = false;
+      linkage.vote(false);
       gaps = changes();
     }
     if (gaps.size() > max_changes) gaps.clear();

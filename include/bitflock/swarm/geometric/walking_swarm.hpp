@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <functional>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -85,7 +84,10 @@ class WalkingSwarm<F, X>::State {
     }
     const ScoredMask found = best_of(masks_, scores);
     if (found.score >= best_.score) best_ = found;
-    if (walks_.empty()) return void(legs_left_ = 0);
+    if (walks_.empty()) {
+      legs_left_ = 0;
+      return;
+    }
     --legs_left_;
     follow_the_best();
     if (walks_[0].typical_loss > 0) typical_loss_ = walks_[0].typical_loss;
@@ -122,8 +124,8 @@ class WalkingSwarm<F, X>::State {
   static constexpr std::size_t followers = 4;  // one particle in so many moves after a leg; the rest keep the variety
 
   // A walker may work in single precision.
-  static constexpr double rounding = 1e-6;
-  static constexpr double cancelling = 16;  // at that precision, a step's error is this much less than `rounding` of it
+  static constexpr double rounding = 1e-6;       // of a score
+  static constexpr double step_rounding = 6e-8;  // of each step: half a float's last place
 
   // The first spell is a plain climb, which measures the typical loss.
   void plan_spell(const Budget& budget) {
@@ -152,11 +154,8 @@ class WalkingSwarm<F, X>::State {
       return typical_loss_ * std::lerp(last_heat, first_heat, ahead);
     };
     const std::size_t evaluations = std::min(leg_length_, room);
-    const auto climb = static_cast<std::size_t>(climb_sweeps) * terrain_.sweep_length;
-    return {evaluations, temperature(legs_left_), temperature(legs_left_ - 1),
-            spells_ == 1      ? evaluations
-            : legs_left_ == 1 ? climb
-                              : 0};
+    const std::size_t climb = legs_left_ == 1 ? static_cast<std::size_t>(climb_sweeps) * terrain_.sweep_length : 0;
+    return {evaluations, temperature(legs_left_), temperature(legs_left_ - 1), spells_ == 1 ? evaluations : climb};
   }
 
   Batch ask_without_walkers(Stream random) {
@@ -169,8 +168,8 @@ class WalkingSwarm<F, X>::State {
   }
 
   void check(const Walked& walk, double expected, double score) const {
-    if (score == expected || std::abs(score - expected) <= rounding * (std::abs(expected) + walk.distance / cancelling))
-      return;
+    const double allowed = rounding * std::abs(expected) + step_rounding * walk.distance;
+    if (score == expected || std::abs(score - expected) <= allowed) return;
     throw std::logic_error(concatenate("the walker disagrees with the fitness: its gains add up to a score of ",
                                        number_text(options_.sign * expected), " for a mask that scores ",
                                        number_text(options_.sign * score)));
