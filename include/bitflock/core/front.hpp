@@ -110,7 +110,7 @@ class BestFront {
     scores.fill(worst_score);
     return scores;
   }
-  static const Answer& numbers(const Answer& scores) { return scores; }
+  static Answer numbers(const Answer& scores) { return scores; }
   static Answer accept(const Answer& scores, double /*threshold*/) { return scores; }
 
   bool record(const Mask& mask, const Answer& scores) {
