@@ -46,6 +46,11 @@ TEST_CASE("labels without ids are taken by position, and their count settles the
   CHECK_ERROR("--samples-in", inspect("1.5,2\n3,4.5\n", {}, "A\nB\n"));
 }
 
+TEST_CASE("a sheet with ids is not joined by position to a table without any") {
+  const std::string sheet = "id,class\nP3,A\nP1,B\nP4,A\nP2,B\n";
+  CHECK_ERROR("nothing shows that their order", inspect("g1,g2\n1.5,2\n3.5,4\n0.5,1\n2.5,7\n", {}, sheet));
+}
+
 TEST_CASE("ids that do not match are never joined by position") {
   CHECK(inspect(unlabelled_rows, {}, replaced(test::clean_sheet, "s2", "s7")).notes.at(0) ==
         "left out 1 sample (not in the sample sheet): 's2'");

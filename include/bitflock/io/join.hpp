@@ -15,8 +15,8 @@
 
 namespace bitflock::detail {
 
-// The sheet's row for each sample: by the two columns whose values match best, and by position only if one side has
-// nothing that could be an id.
+// The sheet's row for each sample: by the two columns whose values match best, and by position only if nothing in
+// the sheet tells the samples apart, as in a list of labels or a CLS file.
 class Join {
  public:
   Join(const Table& table, const Table& sheet, const ReadOptions& options) {
@@ -40,6 +40,11 @@ class Join {
       throw DataError(sheet.file + ": the ids do not match those of the " + counted(table.samples(), "sample") +
                       " in " + table.file + ". The ids here are " + listed(keys.columns[0]->values, 4) +
                       ", and those there are " + listed(own.columns[0]->values, 4));
+    }
+    if (keys.has_ids && all_distinct(keys.columns[0]->values)) {
+      throw DataError(
+          sheet.file + ": the file names its samples (" + listed(keys.columns[0]->values, 3) + "), but " + table.file +
+          " does not, so nothing shows that their order is the same. Add the ids there, or remove them here if it is");
     }
     if (sheet.samples() != table.samples()) {
       throw DataError(sheet.file + ": the file has " + std::to_string(sheet.samples()) + " entries, but " + table.file +
