@@ -8,7 +8,8 @@ bitflock_tests(cli)
 add_dependencies(cli_tests bitflock_cli)
 target_compile_definitions(cli_tests PRIVATE BITFLOCK_PROGRAM="$<TARGET_FILE:bitflock_cli>")
 target_link_libraries(cli_tests PRIVATE nlohmann_json::nlohmann_json)
-target_compile_definitions(cli_tests PRIVATE BITFLOCK_CASES="${PROJECT_SOURCE_DIR}/tests/cases/studies")
+target_compile_definitions(cli_tests PRIVATE BITFLOCK_CASES="${PROJECT_SOURCE_DIR}/tests/cases/studies"
+                                             STORED_MODELS="${PROJECT_SOURCE_DIR}/tests/stored")
 
 find_package(Python3 QUIET COMPONENTS Interpreter)
 if(Python3_FOUND)

@@ -1,3 +1,5 @@
+#include <fstream>
+
 #include "cli/program.hpp"
 #include "support/data.hpp"
 
@@ -101,4 +103,22 @@ TEST_CASE("a panel from Golub's training patients holds on his independent ones"
   const test::Outcome outcome = folder.run(
       {"predict", "m", (*golub / "data_set_ALL_AML_independent.csv").string(), "--labels", labels, "--json", "-"});
   CHECK(outcome.json()["metrics"]["accuracy"] > 0.85);
+}
+
+// Each line of a .calls file is what release 0.1.0 said of a sample: its class, and its probability of the first one.
+TEST_CASE("a model of format 1 gives the calls and probabilities that it gave") {
+  const std::string name = std::string(STORED_MODELS) + "/format1_five_classes_" + GENERATE("blend", "z-score");
+  const test::Workspace folder;
+  const nlohmann::json json =
+      folder.run({"predict", name + ".model", std::string(STORED_MODELS) + "/five_classes.csv", "--json", "-"}).json();
+  std::ifstream calls{name + ".calls"};
+  REQUIRE(json["predictions"].size() == 40);
+  for (const nlohmann::json& sample : json["predictions"]) {
+    std::string call;
+    double probability = 0;
+    REQUIRE(calls >> call >> probability);
+    CHECK(sample["predicted"] == call);
+    CHECK(sample["probabilities"]["c0"].get<double>() == Approx(probability).margin(1e-6));
+  }
+  CHECK(folder.run({"inspect", name + ".model", "--json", "-"}).json()["features"].size() == 6);
 }
