@@ -10,8 +10,7 @@
 
 int main(int argc, char** argv) {
   const std::size_t runs = argc > 1 ? std::stoul(argv[1]) : 200;
-  const std::vector<std::vector<std::size_t>> designs{{10, 10}, {30, 30},  {100, 100}, {32, 8},     {38, 2},
-                                                      {95, 5},  {190, 10}, {7, 7, 7},  {50, 20, 10}};
+  const std::vector<std::vector<std::size_t>> designs{{10, 10}, {100, 100}, {38, 2}, {95, 5}, {7, 7, 7}, {40, 15, 5}};
   const std::vector<test::Simulation> signals{{.features = 150, .planted = 0},
                                               {.features = 150, .planted = 4, .effect = 1, .shared_noise = 0.5},
                                               {.features = 150, .planted = 4, .effect = 2.2}};
@@ -25,7 +24,7 @@ int main(int argc, char** argv) {
     for (const std::size_t size : sizes) name += (name.empty() ? "" : ":") + std::to_string(size);
     for (test::Simulation signal : signals) {
       signal.seed = first_seed += runs + 1;
-      const test::Coverage result = test::interval_coverage(sizes, signal, runs, {});
+      const test::Coverage result = test::interval_coverage(sizes, signal, runs, {.threads = 1});
       std::printf("%-12s %6.1f %6.1f %9.1f %12.1f %6.2f\n", name.c_str(), signal.planted > 0 ? signal.effect : 0,
                   100 * result.truth, 100 * result.held, 100 * result.usual_held, result.width / result.usual_width);
       std::fflush(stdout);

@@ -52,14 +52,14 @@ struct Sampling {
 
     Eigen::ArrayXd sizes(rates.size());
     for (Eigen::Index c = 0; c < rates.size(); ++c) sizes[c] = size(only(c, rates.size()));
-    // The upper end forgives each class one mistake, and a rare one two. Beyond three classes, they share that
-    // allowance.
+    // The upper end forgives each class one mistake, and a rare one two. More than two classes share the allowance.
+    constexpr double classes_forgiven = 2.4;
     double hopeful = 0;
     double squared_falls = 0;
     for (Eigen::Index c = 0; c < rates.size(); ++c) {
       if (shares[c] == 0) continue;
       const double forgiven_mistakes =
-          (2 - (sizes[c] / sizes.maxCoeff())) * std::min(3 / static_cast<double>(rates.size()), 1.0);
+          (2 - (sizes[c] / sizes.maxCoeff())) * std::min(classes_forgiven / static_cast<double>(rates.size()), 1.0);
       const double fall = rates[c] - wilson_interval(rates[c], sizes[c] / class_variance_factor).low;
       hopeful += shares[c] * std::min(rates[c] + (forgiven_mistakes / sizes[c]), 1.0);
       squared_falls += shares[c] * fall * shares[c] * fall;
