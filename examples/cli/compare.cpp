@@ -166,7 +166,7 @@ struct CompareCommand {
       options.folds = bf::repeated_folds(data, shared.fold_count, std::min(shared.repeats, trials), shared.seed);
     std::vector<bf::Contender> contenders;
     contenders.reserve(methods.size());
-    for (const std::string& name : methods) contenders.emplace_back(bf::method_named(name), shared);
+    for (const std::string& name : methods) contenders.emplace_back(selection_options.method_named(name), shared);
 
     const bf::Comparison comparison = bf::compare(data, contenders, options);
     if (!json.path().empty()) json.write(comparison_json(comparison, options, data));

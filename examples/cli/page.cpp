@@ -25,6 +25,7 @@ table { border-collapse: collapse; font-variant-numeric: tabular-nums; font-size
 th, td { padding: .2em .6em; text-align: right; border-bottom: 1px solid #e8e8e8; white-space: nowrap; }
 th, tr > :first-child, .panel td, .calls td, .checksums td { white-space: normal; } tr > :first-child { text-align: left; min-width: 7em; }
 .panel td:nth-child(3), .panel td:last-child { overflow-wrap: anywhere; min-width: 6em; } .panel tr > :last-child { text-align: left; }
+.panel td:first-child { min-width: 12em; }
 .checksums td + td { font-family: monospace; } .dense th, .dense td { padding: .2em .3em; } .dense { font-size: .85em; }
 svg { width: 100%; font-size: 12px; } rect { shape-rendering: crispEdges; }
 @media print { body { font-size: 11px; margin: 0; } .table { overflow: visible; } .note { print-color-adjust: exact; } }

@@ -23,6 +23,7 @@ constexpr const char* select_guide = R"(Reading the results:
 
 Methods:
   auto               a multi-population swarm on class separation, or on a nonlinear fit where that is clearly better
+  linear             the first of those alone, as with --kernel linear
   mpso, bpso, random the textbook wrapper: that search over all features, on the SVM's cross-validated score
   ftest, rfe         the F-test's top features; recursive feature elimination
   cfs-pso, cfs-greedy, cfs-evolutionary, cfs-mrmr
@@ -52,7 +53,7 @@ struct SelectCommand {
     const bf::Reading reading = data_options.read_for_training();
     const bf::Dataset& data = reading.data;
     bf::SelectOptions options = selection_options.resolve(data, data_options.by_batch());
-    options.method = bf::method_named(method);
+    options.method = selection_options.method_named(method);
     options.permutations = permutations;
     options.sizes = sizes;
     const auto positive_class = positive.among(data.class_names());

@@ -13,6 +13,7 @@
 #include <stdexcept>
 
 #include "bitflock/io/text.hpp"
+#include "bitflock/select/presets.hpp"
 #include "data_options.hpp"
 #include "text.hpp"
 
@@ -95,7 +96,7 @@ void SelectionOptions::add_to(CLI::App& command) {
       ->group(group);
   add(group, "--transform", "", transform_, "How each feature is scaled (blend: half rank, half z-score)")
       ->transform(CLI::IsMember({"blend", "rank", "z-score"}, CLI::ignore_case));
-  add(group, "--kernel", "", kernel_, "The SVM's kernel (linear)")
+  add(group, "--kernel", "", kernel_, "The SVM's kernel (linear, unless method auto finds rbf clearly better)")
       ->transform(CLI::IsMember({"linear", "rbf"}, CLI::ignore_case));
   add(group, "--cost,--c,--C", "C", options_.svm.c, "The SVM's C (linear: 0.5 / panel size; rbf: 1)");
   add(group, "--gamma", "G", options_.svm.gamma, "The RBF kernel's gamma (1 / panel size)");
@@ -104,6 +105,11 @@ void SelectionOptions::add_to(CLI::App& command) {
   add(group, "--seed", "N", options_.seed, "Equal seeds give equal results, on any number of threads (1)")
       ->transform(at_least(0));
   add(group, "--threads", "N", options_.threads, "Threads to use (one for each core)")->transform(at_least(0));
+}
+
+bf::Method SelectionOptions::method_named(const std::string& name) const {
+  const bf::Method method = bf::method_named(name);
+  return method == bf::Method::automatic && kernel_ == "linear" ? bf::Method::linear : method;
 }
 
 bf::SelectOptions SelectionOptions::resolve(const bf::Dataset& data, bool by_batch) const {

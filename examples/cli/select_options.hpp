@@ -21,6 +21,9 @@ class SelectionOptions {
   // error is a terminal.
   [[nodiscard]] bitflock::SelectOptions resolve(const bitflock::Dataset& data, bool by_batch) const;
 
+  // With --kernel linear, method auto keeps to its linear route.
+  [[nodiscard]] bitflock::Method method_named(const std::string& name) const;
+
   [[nodiscard]] const std::string& folds_path() const { return folds_; }
 
  private:
@@ -29,7 +32,7 @@ class SelectionOptions {
   std::string folds_;
   std::vector<std::string> required_;
   std::vector<std::string> forbidden_;
-  std::string kernel_ = "linear";
+  std::string kernel_;
   std::string transform_ = "blend";
 };
 

@@ -19,5 +19,6 @@
 #include "bitflock/select/cfs_methods.hpp"
 #include "bitflock/select/compare.hpp"
 #include "bitflock/select/select_features.hpp"
+#include "bitflock/select/select_panel.hpp"
 #include "bitflock/select/statistics.hpp"
 #include "bitflock/swarm.hpp"

@@ -11,7 +11,7 @@ from ._inputs import Covariates, Table, feature_names, require_same_order, to_in
 from ._results import Selection
 
 Method = Literal[
-    "auto", "mpso", "bpso", "random", "ftest", "rfe", "cfs-pso", "cfs-greedy", "cfs-evolutionary", "cfs-mrmr"
+    "auto", "linear", "mpso", "bpso", "random", "ftest", "rfe", "cfs-pso", "cfs-greedy", "cfs-evolutionary", "cfs-mrmr"
 ]
 Transform = Literal["blend", "rank", "z-score"]
 Kernel = Literal["linear", "rbf"]

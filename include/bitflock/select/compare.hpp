@@ -157,6 +157,7 @@ inline Comparison compare(const Dataset& data, const std::vector<Contender>& con
   const Threads threads{options.threads.value_or(std::any_of(contenders.begin(), contenders.end(), own_code) ? 1 : 0)};
   detail::OuterLoop loop{threads, options.progress, contenders.size()};
   std::vector<Folds> of_trials;
+  of_trials.reserve(options.trials);
   for (std::size_t trial = 0; trial < options.trials; ++trial)
     of_trials.push_back(comparison.folds[trial % comparison.folds.size()]);
   const detail::OuterFolds outer{study.data, of_trials};

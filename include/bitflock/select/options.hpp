@@ -25,7 +25,8 @@ enum class Method : std::uint8_t {
   cfs_pso,
   cfs_greedy,
   cfs_evolutionary,
-  cfs_mrmr
+  cfs_mrmr,
+  linear
 };
 
 struct SelectOptions {
@@ -51,7 +52,7 @@ struct SelectOptions {
   PanelSvm svm{};
   Pipeline pipeline{};  // parts of the caller's own, which replace `transform`, `method` and `svm`
 
-  // Both serve auto, mpso, bpso and random, and are called in each fold with its transformed training samples.
+  // Both serve auto, linear, mpso, bpso and random, and are called in each fold with its transformed training samples.
   Prior prior{};
   FitnessOf fitness{};
 

@@ -41,7 +41,7 @@ class OuterFolds {
     if (!data.labelled()) throw DataError("held-out scores need class labels");
     if (repeats_.empty()) throw std::invalid_argument("folds: at least one repeat is needed");
     for (std::size_t repeat = 0; repeat < repeats_.size(); ++repeat) {
-      if (!are_batches()) require_whole_groups(data_, repeats_[repeat]);
+      if (!detail::are_batches(repeats_[repeat], data_)) require_whole_groups(data_, repeats_[repeat]);
       for (std::size_t fold = 0; fold < repeats_[repeat].count(); ++fold) places_.emplace_back(repeat, fold);
     }
   }

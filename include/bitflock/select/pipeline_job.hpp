@@ -77,7 +77,8 @@ struct PipelineJob {
     std::sort(top.begin(), top.end());
     add(top, pipeline.classifier);
     if (limits.covariates > 0)
-      add({inputs.end() - static_cast<std::ptrdiff_t>(limits.covariates), inputs.end()}, pipeline.classifier);
+      add({inputs.end() - static_cast<std::ptrdiff_t>(limits.covariates), inputs.end()},
+          pipeline.classifier_for(outcome.panel));
     return outcome;
   }
 };

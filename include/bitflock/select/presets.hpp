@@ -26,12 +26,16 @@ struct Preset {
   AnySelector (*selector)(const SelectOptions&);
 };
 
-// The nonlinear route brings its own prior, fitness and classifier, so it is closed to a caller who chose one of them.
-inline AnySelector automatic_selector(const SelectOptions& options) {
+inline AnySelector linear_selector(const SelectOptions& options) {
   const Prior prior = options.prior ? options.prior : pairwise_prior;
   if (options.fitness) return Wrapper<MultiPso<>>{.prior = prior, .fitness = options.fitness};
-  if (options.prior || options.pipeline.classifier || options.svm != PanelSvm{}) return SeparationSearch{prior};
-  return Automatic{};
+  return SeparationSearch{prior};
+}
+
+// The nonlinear route brings its own prior, fitness and classifier, so it is closed to a caller who chose one of them.
+inline AnySelector automatic_selector(const SelectOptions& options) {
+  const bool closed = options.prior || options.fitness || options.pipeline.classifier || options.svm != PanelSvm{};
+  return closed ? linear_selector(options) : Automatic{};
 }
 
 template <Engine E>
@@ -41,13 +45,14 @@ AnySelector wrapper_selector(const SelectOptions& options) {
 
 inline AnySelector without_fitness(const SelectOptions& options, AnySelector selector) {
   require_option(!options.prior && !options.fitness,
-                 "prior and fitness serve only the methods auto, mpso, bpso and random");
+                 "prior and fitness serve only the methods auto, linear, mpso, bpso and random");
   return selector;
 }
 
 // clang-format off
-inline constexpr std::array<Preset, 10> presets{{
+inline constexpr std::array<Preset, 11> presets{{
     {Method::automatic, "auto", automatic_selector},
+    {Method::linear, "linear", linear_selector},
     {Method::mpso, "mpso", wrapper_selector<MultiPso<>>},
     {Method::bpso, "bpso", wrapper_selector<BinaryPso<>>},
     {Method::random, "random", wrapper_selector<RandomSearch>},

@@ -48,7 +48,7 @@ inline std::vector<std::size_t> columns_to_normalise(const Dataset& data, std::o
       "classes. Give --counts to normalise them, or --no-counts if they are not counts");
 }
 
-inline const Dataset& fit_for_selection(const Dataset& data) {
+inline Dataset fit_for_selection(Dataset data) {
   constexpr std::size_t most_classes = 100;  // the work grows with the number of pairs
   if (data.features() == 0) throw DataError("the data has no features");
   require_classes(data, false);
