@@ -44,7 +44,9 @@ void report(const char* name, const std::vector<Case>& cases, std::uint64_t seed
   std::printf("| %s | %.0f | %.1f%% | %.1f%% | %.1f%% |\n", name, runs, mean, worst, folded_mean);
 }
 
-Case case_of(const bench::Knapsacks& problem, double best_known) { return {problem, problem.profits.size(), best_known}; }
+Case case_of(const bench::Knapsacks& problem, double best_known) {
+  return {problem, problem.profits.size(), best_known};
+}
 Case case_of(const bench::SetCover& problem, double least_cost) { return {problem, problem.costs.size(), -least_cost}; }
 
 }  // namespace
@@ -59,7 +61,8 @@ int main() {
   std::printf(
       "| Gap to the best known value | Runs | Mean | Worst | Folded into one number, mean |\n|---|--:|--:|--:|--:|\n");
   std::vector<Case> small;
-  for (const bench::Knapsacks& problem : bench::read_knapsacks(folder / "mknapcb1.txt")) small.push_back(case_of(problem, problem.best_known));
+  for (const bench::Knapsacks& problem : bench::read_knapsacks(folder / "mknapcb1.txt"))
+    small.push_back(case_of(problem, problem.best_known));
   report("mknapcb1, first instance", {small.front()}, 10);
   report("mknapcb1, the other 29", {small.begin() + 1, small.end()}, 1);
   report("mknapcb9, first instance", {case_of(bench::read_knapsacks(folder / "mknapcb9.txt").front(), 115868)}, 10);

@@ -84,7 +84,8 @@ struct ProfitAndWeight {
       }
     }
     std::vector<std::array<double, 2>> front;
-    for (std::size_t room = 0; room <= total_weight; ++room) front.push_back({static_cast<double>(best[room]), -static_cast<double>(room)});
+    for (std::size_t room = 0; room <= total_weight; ++room)
+      front.push_back({static_cast<double>(best[room]), -static_cast<double>(room)});
     return front;
   }
 };
@@ -98,14 +99,15 @@ ParetoProblem<N> landscapes(bf::Stream random) {
   for (std::size_t& link : links) link = random.below(bits);
   for (double& cell : tables) cell = random.uniform();
   ParetoProblem<N> problem{std::to_string(N) + " NK landscapes", bits, [=](const bf::Mask& mask) {
-    std::array<double, N> scores{};
-    for (std::size_t term = 0; term < N * bits; ++term) {
-      std::size_t pattern = mask[term % bits] ? 1 : 0;
-      for (std::size_t k = 0; k < 3; ++k) pattern = 2 * pattern + (mask[links[3 * term + k]] ? 1 : 0);
-      scores[term / bits] += tables[16 * term + pattern];
-    }
-    return scores;
-  }};
+                             std::array<double, N> scores{};
+                             for (std::size_t term = 0; term < N * bits; ++term) {
+                               std::size_t pattern = mask[term % bits] ? 1 : 0;
+                               for (std::size_t k = 0; k < 3; ++k)
+                                 pattern = 2 * pattern + (mask[links[3 * term + k]] ? 1 : 0);
+                               scores[term / bits] += tables[16 * term + pattern];
+                             }
+                             return scores;
+                           }};
   problem.corner.fill(0.5 * bits);  // a random mask's score
   return problem;
 }

@@ -1,4 +1,5 @@
-// Swarm optimisation over bit strings: maximize, minimize, pareto and the swarm engines. It needs only the standard library.
+// Swarm optimisation over bit strings: maximize, minimize, pareto and the swarm engines. It needs only the standard
+// library.
 #pragma once
 
 #include "bitflock/core/checkpoint.hpp"

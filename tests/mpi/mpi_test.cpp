@@ -90,14 +90,17 @@ TEST_CASE("calls in flight on ranks and threads give one process's result") {
   CHECK(bf::maximize(uneven, 100, {}, options, mpi) == bf::maximize(test::AnyFitness{}, 100, options));
   CHECK((calls > 0 && calls < 400));
 
-  const test::AnyFitness failing{[&](const bf::Mask& mask) { return mpi.rank() == 1 ? throw bf::DataError("broken") : uneven(mask); }};
+  const test::AnyFitness failing{
+      [&](const bf::Mask& mask) { return mpi.rank() == 1 ? throw bf::DataError("broken") : uneven(mask); }};
   CHECK_THROWS_AS(bf::maximize(failing, 100, {}, options, mpi), bf::DataError);
 }
 
 TEST_CASE("constraints and objectives travel between ranks") {
   const bf::Mpi& mpi = world();
   const bf::RunOptions options{.stop = {.evaluations = 200}, .in_flight = GENERATE(0U, 16U)};
-  const auto two = [](const bf::Mask& mask) { return std::array{test::rugged(mask), -static_cast<double>(mask.count())}; };
+  const auto two = [](const bf::Mask& mask) {
+    return std::array{test::rugged(mask), -static_cast<double>(mask.count())};
+  };
   CHECK(bf::pareto(two, 30, options, mpi) == bf::pareto(two, 30, options));
   const auto impossible = [](const bf::Mask&) { return bf::Constrained{0, 1}; };
   CHECK_THROWS_AS(bf::maximize(impossible, 30, {}, options, mpi), bf::NoFeasibleMask);

@@ -22,7 +22,8 @@ TEST_CASE("noise of three bits' worth hides neither the optimum nor its score") 
   double shortfall = 0;
   for (std::uint64_t seed = 0; seed < 5; ++seed) {
     bf::Stream noise{100 + seed};
-    const bf::Result result = bf::maximize(with_noise(3, noise), 120, {.seed = seed, .noisy = true, .in_flight = seed % 2 * 64});
+    const bf::Result result =
+        bf::maximize(with_noise(3, noise), 120, {.seed = seed, .noisy = true, .in_flight = seed % 2 * 64});
     shortfall += (80 - worth(result.best)) / 5;
     CHECK(result.score == Approx(worth(result.best)).margin(0.5));
     CHECK(result.standard_error == Approx(3 / std::sqrt(600)).epsilon(0.15));
@@ -34,8 +35,9 @@ TEST_CASE("noise of three bits' worth hides neither the optimum nor its score") 
 TEST_CASE("the reported score is unbiased and its error honest, however the run ends") {
   const auto early = [](const bf::Progress& now) { return now.iterations < 30; };
   const test::Runner run = GENERATE(test::runner(bf::GeometricPso{}), test::runner(bf::MultiPso<bf::BinaryPso<>>{}));
-  for (bf::RunOptions options : {bf::RunOptions{.stop = {.evaluations = 400}}, bf::RunOptions{.stop = {.iterations = 10}},
-                                 bf::RunOptions{.stop = {.patience = 3}}, bf::RunOptions{.observer = early}}) {
+  for (bf::RunOptions options :
+       {bf::RunOptions{.stop = {.evaluations = 400}}, bf::RunOptions{.stop = {.iterations = 10}},
+        bf::RunOptions{.stop = {.patience = 3}}, bf::RunOptions{.observer = early}}) {
     options.noisy = true;
     double sum = 0;
     double squares = 0;
@@ -64,9 +66,11 @@ TEST_CASE("a noisy run keeps the space and its budget, however small") {
     const bf::Space space = test::random_space_with_groups(bf::Stream{seed});
     const bf::Domain domain{space};
     std::size_t calls = 0;
-    const test::AnyFitness counted{[&](const bf::Mask& mask) { return calls += domain.contains(mask) ? 1 : 1000, worth(mask); }};
+    const test::AnyFitness counted{
+        [&](const bf::Mask& mask) { return calls += domain.contains(mask) ? 1 : 1000, worth(mask); }};
     const std::size_t budget = 1 + seed * seed / 8;
-    const bf::Result result = bf::maximize(counted, space, {.stop = {.evaluations = budget}, .noisy = true, .in_flight = seed % 3 * 9});
+    const bf::Result result =
+        bf::maximize(counted, space, {.stop = {.evaluations = budget}, .noisy = true, .in_flight = seed % 3 * 9});
     CHECK((calls == budget && result.evaluations == budget && result.score == worth(result.best)));
   }
 }
@@ -79,13 +83,15 @@ TEST_CASE("a noisy run copes with invalid and infinite scores") {
   }};
   const bf::Result result = bf::maximize(flaky, 12, options);
   CHECK((worth(result.best) == 7 && result.score == Approx(7).margin(0.5) && result.invalid > 0));
-  CHECK_ERROR("no mask has a valid score", bf::maximize(test::AnyFitness{[](const bf::Mask&) { return std::nan(""); }}, 12, options));
+  CHECK_ERROR("no mask has a valid score",
+              bf::maximize(test::AnyFitness{[](const bf::Mask&) { return std::nan(""); }}, 12, options));
 }
 
 TEST_CASE("a finished noisy run resumes as it was, and goes on with a larger budget") {
   bf::Stream noise{1};
   const test::ScratchFolder folder;
-  bf::RunOptions options{.stop = {.evaluations = 500}, .checkpoint = bf::checkpoint_file(folder / "run"), .noisy = true};
+  bf::RunOptions options{
+      .stop = {.evaluations = 500}, .checkpoint = bf::checkpoint_file(folder / "run"), .noisy = true};
   const bf::Result first = bf::maximize(with_noise(1, noise), 120, options);
   CHECK(bf::maximize(with_noise(1, noise), 120, options) == first);
   options.stop.evaluations = 5000;

@@ -24,7 +24,9 @@ template <std::size_t N>
 std::vector<std::array<double, N>> non_dominated(const std::set<std::array<double, N>, std::greater<>>& all) {
   std::vector<std::array<double, N>> front;
   for (const std::array<double, N>& point : all) {
-    const auto dominates = [&](const auto& other) { return other != point && std::ranges::equal(other, point, std::greater_equal{}); };
+    const auto dominates = [&](const auto& other) {
+      return other != point && std::ranges::equal(other, point, std::greater_equal{});
+    };
     if (std::ranges::none_of(all, dominates)) front.push_back(point);
   }
   return front;
@@ -53,8 +55,10 @@ void check_front_of_logged_calls(const bf::Space& space, const bf::RunOptions& o
 TEST_CASE("the front is that of all the calls, and every call is within the space") {
   for (std::uint64_t seed = 0; seed < 30; ++seed) {
     CAPTURE(seed);
-    const bf::Space space = seed % 2 == 0 ? test::random_space(bf::Stream{seed}) : test::random_space_with_groups(bf::Stream{seed});
-    const bf::RunOptions options{.seed = seed, .stop = {.iterations = 60, .evaluations = 301}, .in_flight = seed % 3 * 20};
+    const bf::Space space =
+        seed % 2 == 0 ? test::random_space(bf::Stream{seed}) : test::random_space_with_groups(bf::Stream{seed});
+    const bf::RunOptions options{
+        .seed = seed, .stop = {.iterations = 60, .evaluations = 301}, .in_flight = seed % 3 * 20};
     check_front_of_logged_calls<2>(space, options);
     check_front_of_logged_calls<3>(space, options);
   }
@@ -98,7 +102,8 @@ TEST_CASE("pareto gives one result on threads, by ask and tell, and from a check
   options.checkpoint = bf::checkpoint_file(folder / "run");
   options.observer = [](const bf::Progress& now) { return now.iterations != 30; };
   CHECK(bf::pareto(fitness, 40, options).iterations == 30);
-  CHECK_ERROR("the fitness has changed", bf::pareto(Objectives<3>{[](const bf::Mask&) { return std::array{0.5, 0.5, 0.5}; }}, 40, options));
+  CHECK_ERROR("the fitness has changed",
+              bf::pareto(Objectives<3>{[](const bf::Mask&) { return std::array{0.5, 0.5, 0.5}; }}, 40, options));
   CHECK_ERROR("the kind of fitness differs", bf::pareto(Objectives<2>{sums<2>}, 40, options));
   CHECK(bf::pareto(fitness, 40, options) == plain);
 }
@@ -112,7 +117,8 @@ TEST_CASE("best_by_size gives the optimum of every size of a linear fitness") {
     for (const std::size_t bit : mask.ones()) sum += weights[bit];
     return sum;
   }};
-  const bf::Result result = bf::minimize(cost, {.bits = 200, .min_size = 1, .max_size = 20}, {.stop = {.evaluations = 6000}, .best_by_size = true});
+  const bf::Result result = bf::minimize(cost, {.bits = 200, .min_size = 1, .max_size = 20},
+                                         {.stop = {.evaluations = 6000}, .best_by_size = true});
   REQUIRE(result.best_by_size.size() == 20);
   std::ranges::sort(weights);
   double optimum = 0;
@@ -120,7 +126,8 @@ TEST_CASE("best_by_size gives the optimum of every size of a linear fitness") {
 }
 
 TEST_CASE("a search for every size keeps the engine contract") {
-  const test::Runner run = [in_flight = GENERATE(0U, 16U)](const test::AnyFitness& fitness, const bf::Space& space, bf::RunOptions options) {
+  const test::Runner run = [in_flight = GENERATE(0U, 16U)](const test::AnyFitness& fitness, const bf::Space& space,
+                                                           bf::RunOptions options) {
     options.best_by_size = true;
     options.in_flight = in_flight;
     return bf::maximize(fitness, space, options);

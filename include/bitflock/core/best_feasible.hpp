@@ -19,7 +19,8 @@ class BestFeasible {
 
   BestFeasible(const Domain& domain, const RunOptions& options, Direction direction)
       : domain_(domain), direction_(direction), feasible_(domain, options, direction) {
-    require_option(!options.noisy && !options.best_by_size, "noisy and best_by_size need a fitness that gives a plain number, not a Constrained");
+    require_option(!options.noisy && !options.best_by_size,
+                   "noisy and best_by_size need a fitness that gives a plain number, not a Constrained");
   }
 
   static Constrained no_answer() { return {worst_score, std::numeric_limits<double>::infinity()}; }

@@ -67,7 +67,8 @@ class BestScore {
     return contest ? contest->has_reached(target) : best_.mask.size() != 0 && best_.score >= target;
   }
 
-  [[nodiscard]] Result result(const RunCounts& counts, StopReason reason, const AnyState<Score>* state = nullptr) const {
+  [[nodiscard]] Result result(const RunCounts& counts, StopReason reason,
+                              const AnyState<Score>* state = nullptr) const {
     Result result = result_of(leader(), counts, reason);
     result.best_by_size = bests_by_size_;
     if (contest) result.standard_error = contest->standard_error();

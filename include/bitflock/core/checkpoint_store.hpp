@@ -50,7 +50,8 @@ class AnyRecorder {
   virtual ~AnyRecorder() = default;
 
   // Brings a new ledger to where the saved run was, if there is one, and gives the engine's state.
-  virtual std::unique_ptr<State> resume(const RunSettings& settings, const Host<Answer>& host, Ledger<G>& ledger, const Start& start) = 0;
+  virtual std::unique_ptr<State> resume(const RunSettings& settings, const Host<Answer>& host, Ledger<G>& ledger,
+                                        const Start& start) = 0;
   // Answers what it can of a batch that has just opened, from the calls that were paid for before.
   virtual void replay(OpenBatch<Answer>& batch) = 0;
   virtual void note_answer(const OpenBatch<Answer>& batch, std::size_t request) = 0;

@@ -85,7 +85,9 @@ consteval bool check_engine() {
     constexpr bool listens = requires(StateOf<E>& state, std::span<const Answer> scores) { state.tell(scores); };
     constexpr bool moves = std::move_constructible<StateOf<E>>;
     static_assert(asks, "bitflock: an engine's state needs bitflock::Batch ask(const bitflock::Budget&)");
-    static_assert(listens, "bitflock: an engine's state needs void tell(std::span<const bitflock::Score>), or for pareto a span of arrays");
+    static_assert(listens,
+                  "bitflock: an engine's state needs void tell(std::span<const bitflock::Score>), or for pareto a span "
+                  "of arrays");
     static_assert(moves, "bitflock: an engine's state must be movable");
   }
   return EngineFor<E, Answer>;

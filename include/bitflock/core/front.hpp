@@ -68,7 +68,8 @@ class Front {
   template <std::predicate<const ParetoPoint<N>&> TakeTie>
   bool offer(const Mask& mask, const Scores& scores, TakeTie take_tie) {
     const std::size_t place = place_of(scores);
-    if (place > 0 && points_[place - 1].scores == scores && take_tie(points_[place - 1])) points_[place - 1].mask = mask;
+    if (place > 0 && points_[place - 1].scores == scores && take_tie(points_[place - 1]))
+      points_[place - 1].mask = mask;
     if (!would_gain(scores)) return false;
     const auto dominated = [&](const ParetoPoint<N>& point) { return covers(scores, point.scores); };
     points_.erase(std::remove_if(points_.begin() + place, points_.end(), dominated), points_.end());
@@ -124,7 +125,11 @@ class BestFront {
 
   [[nodiscard]] ParetoResult<N> result(const RunCounts& counts, StopReason reason) const {
     if (front_.points().empty()) counts.throw_all_invalid();
-    return {{front_.points().begin(), front_.points().end()}, counts.evaluations, counts.invalid, counts.iterations, reason};
+    return {{front_.points().begin(), front_.points().end()},
+            counts.evaluations,
+            counts.invalid,
+            counts.iterations,
+            reason};
   }
 
   template <class Archive>

@@ -27,7 +27,7 @@ class OpenBatch {
   std::size_t first_id = 0;         // a run numbers its requests from 0
   std::size_t proposed = 0;         // the engine's masks
   std::size_t spent_by_engine = 0;  // Batch::evaluations
-  bool of_engine = true;  // false if it scores masks again, for the contest of a noisy run
+  bool of_engine = true;            // false if it scores masks again, for the contest of a noisy run
   std::vector<Fingerprint> keys;    // with a cache, of the proposed masks that the budget has room for
   std::vector<Request> requests;
 

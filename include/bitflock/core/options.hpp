@@ -76,7 +76,7 @@ template <class>
 struct NoisyCode;
 template <class>
 struct InFlightCode;
-}
+}  // namespace detail
 
 // Where a run is saved. checkpoint_file makes one; the default saves nothing.
 using Checkpoint = std::shared_ptr<const detail::CheckpointStore>;

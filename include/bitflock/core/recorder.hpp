@@ -75,7 +75,9 @@ class Recorder final : public AnyRecorder<G> {
     journal_.forget_settled();
   }
 
-  void save(const RunSettings& settings) const override { settings.options.checkpoint->store(settings, to_bytes(*this)); }
+  void save(const RunSettings& settings) const override {
+    settings.options.checkpoint->store(settings, to_bytes(*this));
+  }
 
   template <class Archive>
   void serialize(Archive& archive) {

@@ -67,13 +67,14 @@ struct Result {
   std::vector<ScoredMask> best_by_size{};  // on request: for each size that was scored, smallest first
   std::vector<Clan> clans{};               // from MultiPso
   std::optional<Clan> united{};            // from MultiPso, unless the run ended before the clans united
-  double standard_error = 0;  // of the score of a noisy run
+  double standard_error = 0;               // of the score of a noisy run
 
   friend bool operator==(const Result&, const Result&) = default;
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(best, score, evaluations, invalid, iterations, stop_reason, history, best_by_size, clans, united, standard_error);
+    archive(best, score, evaluations, invalid, iterations, stop_reason, history, best_by_size, clans, united,
+            standard_error);
   }
 };
 

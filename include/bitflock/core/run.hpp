@@ -80,7 +80,8 @@ void run_overlapping(BasicSearch<G>& search, Crew& crew) {
 }
 
 template <Goal G, class F, class E, Executor X>
-auto run_engine(Direction direction, F& fitness, Space&& space, const E& engine, RunOptions&& options, const X& executor) {
+auto run_engine(Direction direction, F& fitness, Space&& space, const E& engine, RunOptions&& options,
+                const X& executor) {
   using Answer = typename G::Answer;
   Scorer<Answer, F, X> scorer{fitness, executor};
   const auto task = [&](std::string_view job, std::size_t worker) -> std::string {
@@ -98,13 +99,15 @@ auto run_engine(Direction direction, F& fitness, Space&& space, const E& engine,
       return executor.lead(task, [&](Crew& crew) {
         const Threads threads{executor.workers()};
         Scorer<Answer, F, Threads> local{fitness, threads};
-        BasicSearch<G> search{std::move(space), engine, std::move(options), direction, make_host(local, threads, direction)};
+        BasicSearch<G> search{std::move(space), engine, std::move(options), direction,
+                              make_host(local, threads, direction)};
         run_overlapping(search, crew);
         return search.result();
       });
     }
   }
-  BasicSearch<G> search{std::move(space), engine, std::move(options), direction, make_host(scorer, executor, direction)};
+  BasicSearch<G> search{std::move(space), engine, std::move(options), direction,
+                        make_host(scorer, executor, direction)};
   if (overlapping && std::same_as<X, Threads> && executor.workers() > 1) {
     run_overlapping(search, *in_flight->hire(executor.workers(), task));
   } else {

@@ -55,10 +55,13 @@ inline void check_options(const RunOptions& options, const Domain& domain) {
 
   const auto require_within = [&](const Mask& mask, std::string_view field, std::size_t index) {
     if (domain.contains(mask)) return;
-    throw std::invalid_argument(concatenate(field, "[", index, "] breaks the space's bits, min_size, max_size, required, forbidden or one_of"));
+    throw std::invalid_argument(
+        concatenate(field, "[", index, "] breaks the space's bits, min_size, max_size, required, forbidden or one_of"));
   };
-  for (std::size_t i = 0; i < options.starting_masks.size(); ++i) require_within(options.starting_masks[i], "starting_masks", i);
-  for (std::size_t i = 0; i < options.known_scores.size(); ++i) require_within(options.known_scores[i].mask, "known_scores", i);
+  for (std::size_t i = 0; i < options.starting_masks.size(); ++i)
+    require_within(options.starting_masks[i], "starting_masks", i);
+  for (std::size_t i = 0; i < options.known_scores.size(); ++i)
+    require_within(options.known_scores[i].mask, "known_scores", i);
 }
 
 }  // namespace bitflock::detail

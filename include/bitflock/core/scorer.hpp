@@ -54,7 +54,8 @@ void collect(const X& executor, Task task, std::vector<std::optional<Value>>& re
 template <class Answer, class F, Executor X>
 class Scorer {
  public:
-  Scorer(F& fitness, const X& executor) : fitness_(fitness), executor_(executor), workspaces_(fitness, executor.workers()) {}
+  Scorer(F& fitness, const X& executor)
+      : fitness_(fitness), executor_(executor), workspaces_(fitness, executor.workers()) {}
 
   Answer score(const Mask& mask, [[maybe_unused]] Threshold threshold, std::size_t worker) {
     if constexpr (std::same_as<Answer, Score>) {
@@ -70,7 +71,8 @@ class Scorer {
   template <class Thresholds>
   void score_all(std::span<const Mask> masks, Thresholds threshold, std::vector<std::optional<Answer>>& answers) {
     answers.assign(masks.size(), std::nullopt);
-    collect(executor_, [&](std::size_t i, std::size_t worker) { return score(masks[i], threshold(i), worker); }, answers);
+    collect(
+        executor_, [&](std::size_t i, std::size_t worker) { return score(masks[i], threshold(i), worker); }, answers);
   }
 
  private:

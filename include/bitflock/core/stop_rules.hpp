@@ -29,21 +29,24 @@ class StopRules {
       : stop_(options.stop), idle_limit_(exhausted_after + options.known_scores.size()) {
     if (stop_.target) *stop_.target *= sign_of(direction);
     if (!options.noisy) return;
-    if (stop_.evaluations) *stop_.evaluations -= std::min(Contest::final_evaluations(*stop_.evaluations), *stop_.evaluations / 2);
+    if (stop_.evaluations)
+      *stop_.evaluations -= std::min(Contest::final_evaluations(*stop_.evaluations), *stop_.evaluations / 2);
     if (stop_.seconds) *stop_.seconds *= 1 - 1.0 / Contest::evaluations_per_final;
   }
 
   // What a phase has left, after the open batches. It ends at the given share of each limit.
   template <Goal G>
   [[nodiscard]] Budget budget(const Ledger<G>& ledger, double phase_end) const {
-    const auto open = static_cast<std::size_t>(std::ranges::count(ledger.open_batches(), true, &Ledger<G>::Open::of_engine));
+    const auto open =
+        static_cast<std::size_t>(std::ranges::count(ledger.open_batches(), true, &Ledger<G>::Open::of_engine));
     return {ledger.novel_masks(), left_of(stop_.evaluations, phase_end, ledger.counts.evaluations + ledger.under_way()),
             left_of(stop_.iterations, phase_end, ledger.counts.iterations + open)};
   }
 
   // The rule that the closed batches meet, if any. `finished` is the engine's word.
   template <Goal G>
-  [[nodiscard]] std::optional<StopReason> met(const Ledger<G>& ledger, bool finished, double phase_end, double seconds) const {
+  [[nodiscard]] std::optional<StopReason> met(const Ledger<G>& ledger, bool finished, double phase_end,
+                                              double seconds) const {
     if (stop_.target && ledger.goal.has_reached(*stop_.target)) return StopReason::target;
     if (finished) return StopReason::finished;
     if (stop_.patience && ledger.stalled >= *stop_.patience) return StopReason::stalled;
@@ -60,7 +63,8 @@ class StopRules {
   // An early phase always leaves something for the last.
   static std::size_t left_of(std::optional<std::size_t> limit, double phase_end, std::size_t used) {
     if (!limit) return unlimited;
-    const std::size_t share = phase_end < 1 ? static_cast<std::size_t>(phase_end * static_cast<double>(*limit)) : *limit;
+    const std::size_t share =
+        phase_end < 1 ? static_cast<std::size_t>(phase_end * static_cast<double>(*limit)) : *limit;
     return share - std::min(share, used);
   }
 

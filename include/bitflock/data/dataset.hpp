@@ -44,6 +44,7 @@ Coding encode(const R& labels) {
   using Value = std::conditional_t<std::integral<ItemOf<R>>, long long, std::string>;
   std::map<Value, int> code_of;
   std::vector<const int*> codes;
+  if constexpr (requires { std::size(labels); }) codes.reserve(static_cast<std::size_t>(std::size(labels)));
   for (const auto& label : labels) codes.push_back(&code_of[static_cast<const Value&>(label)]);
   Coding coding;
   for (auto& [value, code] : code_of) {
@@ -54,6 +55,7 @@ Coding encode(const R& labels) {
       coding.names.push_back(value);
     }
   }
+  coding.codes.reserve(codes.size());
   for (const int* code : codes) coding.codes.push_back(*code);
   return coding;
 }

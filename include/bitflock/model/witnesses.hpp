@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstddef>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -42,11 +43,12 @@ class Witnesses {
     if (2 * std::count_if(all.begin(), all.end(), found) <= std::ssize(all)) return std::vector<bool>(data.samples());
 
     Eigen::MatrixXd x = Eigen::MatrixXd::Constant(data.x().rows(), std::ssize(all), NAN);
+    std::vector<std::string> names(all.size());
     for (const std::size_t k : all) {
-      if (found(k)) x.col(k) = data.x().col(candidates[k].front());
+      if (!found(k)) continue;
+      x.col(k) = data.x().col(candidates[k].front());
+      names[k] = data.feature_name(candidates[k].front());
     }
-    std::vector<std::string> names;
-    for (const std::size_t k : all) names.push_back(found(k) ? data.feature_name(candidates[k].front()) : "");
     return scale_.outliers(Dataset{std::move(x)}.set_feature_names(std::move(names)));
   }
 

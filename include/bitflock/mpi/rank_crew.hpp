@@ -38,7 +38,8 @@ class Mailbox {
   void send(int rank, std::string bytes) {
     if (bytes.size() > INT_MAX) throw std::length_error("a message between ranks must be under 2 GB");
     Outgoing& letter = outgoing_.emplace_back(Outgoing{std::move(bytes)});
-    MPI_Isend(letter.bytes.data(), static_cast<int>(letter.bytes.size()), MPI_BYTE, rank, 0, communicator_, &letter.request);
+    MPI_Isend(letter.bytes.data(), static_cast<int>(letter.bytes.size()), MPI_BYTE, rank, 0, communicator_,
+              &letter.request);
   }
 
   std::optional<Letter> receive() {

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "bitflock/core/run.hpp"
-#include "bitflock/swarm/geometric_pso.hpp"
 #include "bitflock/swarm/default_engine.hpp"
+#include "bitflock/swarm/geometric_pso.hpp"
 
 namespace bitflock {
 

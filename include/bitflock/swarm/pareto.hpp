@@ -16,9 +16,12 @@ template <class F, class S = Space, class X = detail::OwnThreads>
 auto pareto(F&& fitness, const S& space, RunOptions options = {}, const X& executor = {}) {
   constexpr std::size_t objectives = FitnessGiving<F, std::array<double, 3>> ? 3 : 2;
   constexpr bool is_fitness = FitnessGiving<F, std::array<double, objectives>>;
-  static_assert(is_fitness, "bitflock: pareto needs a fitness from a const bitflock::Mask& to a std::array<double, 2> or <double, 3>");
+  static_assert(
+      is_fitness,
+      "bitflock: pareto needs a fitness from a const bitflock::Mask& to a std::array<double, 2> or <double, 3>");
   if constexpr (is_fitness && detail::check_space_and_executor<S, X>()) {
-    return detail::run<detail::BestFront<objectives>>(Direction::maximize, fitness, detail::to_space(space), GeometricPso{}, std::move(options), executor);
+    return detail::run<detail::BestFront<objectives>>(Direction::maximize, fitness, detail::to_space(space),
+                                                      GeometricPso{}, std::move(options), executor);
   } else {
     return ParetoResult<objectives>{};
   }

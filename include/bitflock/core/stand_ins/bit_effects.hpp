@@ -19,7 +19,9 @@ class BitEffects {
   [[nodiscard]] double expected(Step step) const { return worth(step.in) - worth(step.out); }
 
   // How far off `expected` may well be: as far as of late, and by a typical change for each bit that is not yet known.
-  [[nodiscard]] double error(Step step) const { return surprise_ + typical_change_ * (doubt(step.in) + doubt(step.out)); }
+  [[nodiscard]] double error(Step step) const {
+    return surprise_ + typical_change_ * (doubt(step.in) + doubt(step.out));
+  }
 
   [[nodiscard]] double typical_change() const { return typical_change_; }
 
@@ -31,8 +33,10 @@ class BitEffects {
     ++changes_;
     typical_change_ += (std::abs(change) - typical_change_) / std::min(changes_, memory);
     if (doubts < 1) surprise_ += (std::abs(news) - surprise_) / memory;
-    const double in_share = step.out == Step::none ? 1 : step.in == Step::none ? 0
-                            : doubts == 0 ? 0.5 : doubt(step.in) / doubts;
+    const double in_share = step.out == Step::none  ? 1
+                            : step.in == Step::none ? 0
+                            : doubts == 0           ? 0.5
+                                                    : doubt(step.in) / doubts;
     if (step.in != Step::none) bits_[step.in].correct(news * in_share, in_share);
     if (step.out != Step::none) bits_[step.out].correct(-news * (1 - in_share), 1 - in_share);
   }

@@ -59,7 +59,8 @@ class EverySize {
     const bool usual_turn = asked_++ % 2 == 0;
     const auto half = [](std::size_t left) { return left == unlimited ? left : (left + 1) / 2; };
     // The budget tells of the last batch, which was the other search's.
-    const Budget share{std::exchange(novel_masks_, budget.novel_masks), half(budget.evaluations_left), half(budget.iterations_left), budget.batch_limit};
+    const Budget share{std::exchange(novel_masks_, budget.novel_masks), half(budget.evaluations_left),
+                       half(budget.iterations_left), budget.batch_limit};
     if (!usual_turn) return sizes_.ask(share);
     const Batch batch = usual_->ask(share);
     usual_masks_.insert(usual_masks_.end(), batch.masks.begin(), batch.masks.end());

@@ -6,8 +6,8 @@
 //   a leap    many steps that are each expected to gain, under random weights of the objectives, or
 //   a blend   a part of the way to a neighbour in the elite.
 //
-// Such moves cannot leave a local optimum of a rugged front. So half of the masks go to a few rovers, each of which sets
-// out from a member and briefly anneals a weighted sum of the objectives.
+// Such moves cannot leave a local optimum of a rugged front. So half of the masks go to a few rovers, each of which
+// sets out from a member and briefly anneals a weighted sum of the objectives.
 #pragma once
 
 #include <algorithm>
@@ -32,7 +32,9 @@ struct ParetoElite : Front<N> {
   static constexpr std::size_t objectives = N;
   static constexpr bool by_size = false;
 
-  [[nodiscard]] bool would_take(std::size_t /*size*/, const std::array<double, N>& scores) const { return this->would_gain(scores); }
+  [[nodiscard]] bool would_take(std::size_t /*size*/, const std::array<double, N>& scores) const {
+    return this->would_gain(scores);
+  }
   void take(const Mask& mask, const std::array<double, N>& scores) {
     this->offer(mask, scores, [](const ParetoPoint<N>& /*tied*/) { return true; });
   }
@@ -48,8 +50,12 @@ class Explorer {
   static constexpr bool overlaps = true;
 
   Explorer(std::size_t batch_size, const Domain& domain, Stream stream, std::span<const Mask> starting_masks)
-      : batch_size_(batch_size), domain_(domain), stream_(stream), openings_(starting_masks),
-        steps_(domain, stream.fork(0)), effects_(objectives, BitEffects{domain.bits()}) {}
+      : batch_size_(batch_size),
+        domain_(domain),
+        stream_(stream),
+        openings_(starting_masks),
+        steps_(domain, stream.fork(0)),
+        effects_(objectives, BitEffects{domain.bits()}) {}
 
   Batch ask(const Budget& budget) {
     novelty_.observe(budget, masks_.size());
@@ -119,7 +125,7 @@ class Explorer {
   static constexpr double rover_share = Elite::by_size ? 0 : 0.5;  // of all masks
   static constexpr double swap_share = 0.4;
   static constexpr double rover_swap_share = 0.1;
-  static constexpr double mean_luck = 1.5;  // in errors of the expected effect
+  static constexpr double mean_luck = 1.5;           // in errors of the expected effect
   static constexpr std::size_t most_draws = 32;      // for one step
   static constexpr std::size_t longest_leap = 4096;  // bits
   static constexpr std::size_t rivals = 32;
@@ -131,7 +137,9 @@ class Explorer {
     draw_weights();
     if (stream_.chance(rover_share)) return rove();
     const double kind = stream_.uniform();
-    std::optional<Trial> trial = kind < leap_share ? try_leap() : kind < leap_share + blend_share ? try_blend() : std::nullopt;
+    std::optional<Trial> trial = kind < leap_share                 ? try_leap()
+                                 : kind < leap_share + blend_share ? try_blend()
+                                                                   : std::nullopt;
     if (!trial) trial = probe();
     if (novelty_.stray(trial->mask, domain_, stream_)) trial->step = {};
     return std::move(*trial);
@@ -175,7 +183,8 @@ class Explorer {
   Scores hoped_change(Step step) {
     const double luck = mean_luck * exponential(stream_);
     Scores change{};
-    for (std::size_t k = 0; k < objectives; ++k) change[k] = effects_[k].expected(step) + luck * effects_[k].error(step);
+    for (std::size_t k = 0; k < objectives; ++k)
+      change[k] = effects_[k].expected(step) + luck * effects_[k].error(step);
     return change;
   }
 
@@ -184,7 +193,8 @@ class Explorer {
   Trial step_from(const Point& point, double swaps, IsPromising is_promising) {
     Trial trial{point.mask, point.scores};
     for (std::size_t drawn = 0; drawn < most_draws; ++drawn) {
-      trial.step = steps_.draw(domain_, point.mask, stream_.chance(swaps), [this](std::size_t bit) { return worth(bit); }, stream_);
+      trial.step = steps_.draw(
+          domain_, point.mask, stream_.chance(swaps), [this](std::size_t bit) { return worth(bit); }, stream_);
       if (!trial.step.empty() && is_promising(trial.step)) break;
     }
     trial.step.apply(trial.mask, domain_);
@@ -220,7 +230,8 @@ class Explorer {
   std::optional<Trial> try_leap() {
     Trial trial{favoured_member().mask};
     const std::size_t bits = log_uniform(std::min(16 * steps_.bits(), longest_leap), stream_);
-    if (!leap(trial.mask, domain_, steps_, bits, Elite::by_size, [this](std::size_t bit) { return worth(bit); })) return std::nullopt;
+    if (!leap(trial.mask, domain_, steps_, bits, Elite::by_size, [this](std::size_t bit) { return worth(bit); }))
+      return std::nullopt;
     return trial;
   }
 

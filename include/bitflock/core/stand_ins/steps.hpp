@@ -52,7 +52,8 @@ struct Step {
   }
 };
 
-// Draws steps by sweeping the bits in a shuffled order. Random draws would take ln(bits) times as long to reach them all.
+// Draws steps by sweeping the bits in a shuffled order. Random draws would take ln(bits) times as long to reach them
+// all.
 class StepSource {
  public:
   StepSource(const Domain& domain, Stream stream) {
@@ -73,14 +74,16 @@ class StepSource {
     const bool has_one = domain.has_free_one(mask);
     const bool has_zero = domain.has_free_zero(mask);
     const std::size_t bit = has_one && stream.chance(set_share) ? domain.pick_one(mask, stream)
-                            : has_zero && domain.has_prior() && stream.chance(prior_share) ? domain.pick_zero(mask, stream)
-                                                                                           : next_bit();
+                            : has_zero && domain.has_prior() && stream.chance(prior_share)
+                                ? domain.pick_zero(mask, stream)
+                                : next_bit();
     if (const auto group = domain.group_of(bit)) {
       return {mask[bit] ? domain.pick_alternative(mask, *group, stream) : bit, domain.chosen(mask, *group)};
     }
     const bool at_limit = mask.count() == (mask[bit] ? domain.min_size() : domain.max_size());
     if ((at_limit || swap) && has_one && has_zero) {
-      return mask[bit] ? Step{domain.pick_zero(mask, stream), bit} : Step{bit, weak_member(domain, mask, worth, stream)};
+      return mask[bit] ? Step{domain.pick_zero(mask, stream), bit}
+                       : Step{bit, weak_member(domain, mask, worth, stream)};
     }
     if (at_limit) return {};
     return mask[bit] ? Step{.out = bit} : Step{.in = bit};
@@ -100,7 +103,7 @@ class StepSource {
   }
 
  private:
-  static constexpr double set_share = 0.1;  // a sweep alone would seldom meet the set bits of a sparse mask
+  static constexpr double set_share = 0.1;     // a sweep alone would seldom meet the set bits of a sparse mask
   static constexpr double prior_share = 0.75;  // the sweep makes sure of the other bits
   static constexpr std::size_t most_rivals = 8;
 
@@ -129,7 +132,9 @@ class Openings {
     if (used_ < given_.size()) return given_[used_++];
     const std::size_t number = used_++ - given_.size();
     const std::size_t most = domain.capacity();
-    const std::size_t free_ones = number < 2 ? number * most : number % 2 == 0 ? stream.below(most + 1) : log_uniform(most, stream);
+    const std::size_t free_ones = number < 2        ? number * most
+                                  : number % 2 == 0 ? stream.below(most + 1)
+                                                    : log_uniform(most, stream);
     return domain.random_mask(domain.fixed_count() + free_ones, stream);
   }
 
@@ -156,7 +161,8 @@ class Novelty {
   // Says whether it has mutated the mask.
   bool stray(Mask& mask, const Domain& domain, Stream& stream) const {
     if (!stream.chance(most_strays * (1 - share_) * (1 - share_))) return false;
-    for (std::size_t left = log_uniform(share_ < nearly_none ? long_stray : short_stray, stream); left > 0; --left) domain.mutate(mask, stream);
+    for (std::size_t left = log_uniform(share_ < nearly_none ? long_stray : short_stray, stream); left > 0; --left)
+      domain.mutate(mask, stream);
     return true;
   }
 

@@ -17,7 +17,8 @@ class Thermostat {
   void observe(double worth) {
     if (worth == 0) return;
     const double size = std::abs(worth);
-    typical_worth_ = typical_worth_ == 0 ? size : typical_worth_ * (size > typical_worth_ ? median_step : 1 / median_step);
+    typical_worth_ =
+        typical_worth_ == 0 ? size : typical_worth_ * (size > typical_worth_ ? median_step : 1 / median_step);
   }
 
   void note_record() { record_at_ = spent_; }
@@ -28,7 +29,8 @@ class Thermostat {
     const bool climbing = spells_ == 0 && spent_ - record_at_ < sweep && spent_ < longest_climb * sweep;
     if (climbing || spent_ < spell_begin_ + spell_length_) return;
     // A run that may end at any time must have cooled off early, and often.
-    const double wanted = sweep * (std::isinf(left) ? first_open_spell * std::exp2(spells_) : first_spell * (spells_ + 1));
+    const double wanted =
+        sweep * (std::isinf(left) ? first_open_spell * std::exp2(spells_) : first_spell * (spells_ + 1));
     ++spells_;
     spell_begin_ = spent_;
     spell_length_ = left < 2 * wanted ? left : wanted;
@@ -46,10 +48,10 @@ class Thermostat {
 
  private:
   static constexpr double median_step = 1.05;
-  static constexpr double longest_climb = 5;   // sweeps
-  static constexpr double first_spell = 100;   // sweeps, as in the default budget; later spells are longer
+  static constexpr double longest_climb = 5;     // sweeps
+  static constexpr double first_spell = 100;     // sweeps, as in the default budget; later spells are longer
   static constexpr double first_open_spell = 4;  // sweeps, if no limit is known
-  static constexpr double final_climb = 0.03;  // of a spell
+  static constexpr double final_climb = 0.03;    // of a spell
 
   double typical_worth_ = 0;
   double spent_ = 0;
