@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(bitflock VERSION 0.1.0 LANGUAGES CXX
+project(bitflock VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Swarm optimisation over bit strings, with feature selection built in")
 
 option(BITFLOCK_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})

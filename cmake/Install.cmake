@@ -4,7 +4,7 @@ include(CMakePackageConfigHelpers)
 
 set(package_folder ${CMAKE_INSTALL_DATADIR}/cmake/bitflock)
 configure_package_config_file(cmake/bitflockConfig.cmake.in bitflockConfig.cmake INSTALL_DESTINATION ${package_folder})
-write_basic_package_version_file(bitflockConfigVersion.cmake COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+write_basic_package_version_file(bitflockConfigVersion.cmake COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
 
 install(DIRECTORY include/bitflock TYPE INCLUDE)
 install(TARGETS bitflock EXPORT bitflockTargets)
